@@ -1,0 +1,18 @@
+"""spaCy components for financial text. Names load on first use, so `import finspacy` is instant."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "load": "finspacy.loading",
+    "add_pipes": "finspacy.loading",
+    "make_doc": "finspacy.loading",
+    "FinspacyError": "finspacy.errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'finspacy' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

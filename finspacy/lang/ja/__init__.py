@@ -1,0 +1,31 @@
+import re
+
+from finspacy.lang import Rules
+from finspacy.lang.ja.characters import fold
+from finspacy.lang.ja.sentences import continues, sentence_ends
+
+JAPANESE = re.compile(r"[ぁ-ヿ一-鿿ｦ-ﾟ⺀-⿕]")
+FOREIGN_WORD = re.compile(r"\b[a-z]{2,}\b|[가-힣]+|[а-я]{2,}")
+DIGITS = re.compile(r"\d[\d,.]*")
+
+
+def describe(text: str, norm: str, tag: str) -> tuple[str, tuple[str, str, str, str]]:
+    surface = DIGITS.sub("0", fold(text).lower())
+    # The surface keeps what the norm drops: し and した are both 為る.
+    return DIGITS.sub("0", norm.lower()), (surface, tag, surface[:1], surface[-1:])
+
+
+def is_foreign(text: str) -> bool:
+    words = len(FOREIGN_WORD.findall(text))
+    return words >= 3 and words > 2 * len(JAPANESE.findall(text))
+
+
+RULES = Rules(
+    name="Japanese",
+    tokenizer={"@tokenizers": "finspacy.JapaneseTokenizer.v1", "split_mode": "C"},
+    sentence_ends=sentence_ends,
+    continues=continues,
+    describe=describe,
+    is_foreign=is_foreign,
+    host_tokenizers=({"split_mode": "A"},),
+)

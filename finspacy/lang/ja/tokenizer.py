@@ -1,0 +1,178 @@
+"""spaCy's Japanese tokens and annotations, without Sudachi's length limit, and safe under threads."""
+
+import json
+import re
+import threading
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.attrs import LEMMA, MORPH, NORM, POS, TAG
+from spacy.lang.ja import DetailedToken, JapaneseTokenizer, resolve_pos
+from spacy.lang.ja.tag_bigram_map import TAG_BIGRAM_MAP
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from sudachipy import Dictionary, Morpheme
+from sudachipy.errors import SudachiError
+
+from finspacy.errors import PipelineError
+from finspacy.lang.ja.characters import RADICALS
+
+MOST_CHARACTERS = 12_000  # at four bytes each, within Sudachi's 49,149
+MOST_ENTRIES = 100_000
+SPACE_TAG = "空白"
+CONTEXT_TAGS = {first for first, _ in TAG_BIGRAM_MAP}
+RADICAL = re.compile("[⺀-⿕]")
+CUTS = ("。", "\n", "、", " ")
+
+
+class Entry(NamedTuple):
+    """What every occurrence of a word shares."""
+
+    attributes: tuple[int, ...]  # TAG, LEMMA, NORM, MORPH, POS
+    tag: str
+    sub_tokens: Any
+
+
+@cache
+def _dictionary(user_dictionary: str | None) -> Dictionary:
+    if user_dictionary is None:
+        return Dictionary()
+    try:
+        return Dictionary(config=json.dumps({"userDict": [str(Path(user_dictionary).resolve())]}))
+    except SudachiError as error:
+        raise PipelineError(
+            f"{user_dictionary}: not a Sudachi user dictionary; build one with `sudachipy ubuild` ({error})"
+        ) from None
+
+
+class SudachiTokenizer(JapaneseTokenizer):
+    def __init__(self, vocab: Vocab, split_mode: str | None = None, user_dictionary: str | None = None):
+        self.vocab = vocab
+        self._set_config({"split_mode": split_mode, "user_dictionary": user_dictionary})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SudachiTokenizer, (self.vocab, self.split_mode, self.user_dictionary)
+
+    def _get_config(self) -> dict[str, Any]:
+        return {"split_mode": self.split_mode, "user_dictionary": self.user_dictionary}
+
+    def _set_config(self, config: dict[str, Any] | None = None) -> None:
+        config = config or {}
+        self.split_mode = config.get("split_mode")
+        self.user_dictionary = config.get("user_dictionary")
+        self.need_subtokens = self.split_mode not in (None, "A")
+        self._threads = threading.local()
+        self._entries: dict[tuple[str, int, int, str], Entry] = {}
+
+    @property
+    def tokenizer(self) -> Any:
+        """This thread's Sudachi: one instance cannot serve two."""
+        if not hasattr(self._threads, "sudachi"):
+            self._threads.sudachi = _dictionary(self.user_dictionary).create(self.split_mode or "A")
+        return self._threads.sudachi
+
+    @tokenizer.setter
+    def tokenizer(self, stock: Any) -> None:
+        """The base class assigns a stock Sudachi on loading, which lacks the user dictionary."""
+
+    def __call__(self, text: str) -> Doc:
+        words, spaces, entries = self._read(text)
+        doc = Doc(self.vocab, words=words, spaces=spaces)
+        if words:
+            attributes = np.array([entry.attributes for entry in entries], dtype=np.uint64)
+            _resolve_pos_in_context(words, entries, attributes[:, -1])
+            doc.from_array([TAG, LEMMA, NORM, MORPH, POS], attributes)
+        if self.need_subtokens:
+            doc.user_data["sub_tokens"] = [entry.sub_tokens for entry in entries]
+        return doc
+
+    def _read(self, text: str) -> tuple[list[str], list[bool], list[Entry]]:
+        if len(self._entries) > MOST_ENTRIES:
+            self._entries = {}
+        # Strings added inside a memory zone die with it, so their hashes must not be remembered.
+        known = {} if self.vocab.in_memory_zone else self._entries
+        words: list[str] = []
+        spaces: list[bool] = []
+        entries: list[Entry] = []
+        analysed = text.translate(RADICALS) if RADICAL.search(text) else text
+        position = gap_start = 0
+
+        def add_gap() -> None:
+            gap = text[gap_start:position]
+            words.append(gap)
+            spaces.append(False)
+            entries.append(self._entry(DetailedToken(gap, SPACE_TAG, "", gap, gap, None, None)))
+
+        for morpheme in self._morphemes(analysed):
+            surface = morpheme.raw_surface()
+            if not surface:
+                continue
+            if surface.isspace():
+                if surface == " " and words and gap_start == position and not spaces[-1]:
+                    spaces[-1] = True
+                    gap_start += 1
+                position += len(surface)
+                continue
+            if gap_start < position:
+                add_gap()
+            # Numerals that Sudachi joined have no word id of their own.
+            key = (surface, morpheme.word_id(), morpheme.part_of_speech_id(), morpheme.reading_form())
+            entry = known.get(key)
+            if entry is None:
+                entry = known[key] = self._entry(self._get_dtokens([morpheme])[0])
+            gap_start = position + len(surface)
+            words.append(text[position:gap_start])
+            spaces.append(False)
+            entries.append(entry)
+            position = gap_start
+        if gap_start < position:
+            add_gap()
+        return words, spaces, entries
+
+    def _morphemes(self, text: str) -> Iterator[Morpheme]:
+        start, size = 0, MOST_CHARACTERS
+        while start < len(text):
+            end = _cut(text, start, size)
+            try:
+                morphemes = self.tokenizer.tokenize(text[start:end])
+            except SudachiError:
+                # Normalising can lengthen text past a second limit: ㈱ becomes three characters.
+                if size < 1_000:
+                    raise
+                size //= 2
+                continue
+            yield from morphemes
+            start = end
+
+    def _entry(self, token: DetailedToken) -> Entry:
+        morph = {"Inflection": token.inf, "Reading": re.sub("[=|]", "_", token.reading or "")}
+        add = self.vocab.strings.add
+        attributes = (
+            add(token.tag),
+            add(token.lemma or token.surface),
+            add(token.norm),
+            self.vocab.morphology.add({name: value for name, value in morph.items() if value}),
+            resolve_pos(token.surface, token.tag, None)[0],
+        )
+        return Entry(attributes, token.tag, token.sub_tokens)
+
+
+def _cut(text: str, start: int, size: int) -> int:
+    end = start + size
+    if end >= len(text):
+        return len(text)
+    return next((found + 1 for mark in CUTS if (found := text.rfind(mark, start + size // 2, end)) > 0), end)
+
+
+def _resolve_pos_in_context(words: list[str], entries: list[Entry], pos: np.ndarray) -> None:
+    """Some tags take their universal part of speech from the next one, and may fix that one's too."""
+    fixed = -1
+    for i, entry in enumerate(entries[:-1]):
+        if entry.tag in CONTEXT_TAGS and i != fixed:
+            pos[i], following = resolve_pos(words[i], entry.tag, entries[i + 1].tag)
+            if following:
+                fixed = i + 1
+                pos[fixed] = following

@@ -1,0 +1,1 @@
+"""Registered architectures and the torch layers behind them."""

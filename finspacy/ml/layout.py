@@ -1,0 +1,67 @@
+"""Where the sentences of a batch of Docs lie, once its tokens are rows of one matrix."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from spacy.attrs import IDX, LENGTH
+from spacy.tokens import Doc, Span
+
+from finspacy.lang import rules_for
+from finspacy.lang.sentences import sentence_bounds
+
+SENTENCES = "fin_sentences"
+
+
+def token_bounds(doc: Doc, characters: Sequence[Sequence[int]]) -> np.ndarray:
+    """For each [start, end) in characters, the [start, end) of the tokens that it touches."""
+    starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
+    wanted = np.array(characters, dtype=np.int64).reshape(-1, 2)
+    return np.stack([np.searchsorted(starts + lengths, wanted[:, 0], "right"), starts.searchsorted(wanted[:, 1])], 1)
+
+
+def find_sentences(doc: Doc) -> list[Span]:
+    """Our sentences, found now if no component has yet."""
+    if SENTENCES not in doc.spans:
+        spans, done = [], 0
+        for start, end in token_bounds(doc, sentence_bounds(doc.text, rules_for(doc.lang_))).tolist():
+            # A token that straddles two sentences stays with the first.
+            if end > done:
+                spans.append(Span(doc, max(start, done), end))
+                done = end
+        doc.spans[SENTENCES] = spans
+    return list(doc.spans[SENTENCES])
+
+
+class Layout:
+    def __init__(self, docs: Sequence[Doc]):
+        self.docs = docs
+        self.doc_lengths = np.array([len(doc) for doc in docs], dtype=np.int64)
+        self.doc_starts = np.cumsum(self.doc_lengths) - self.doc_lengths
+        sentences = [find_sentences(doc) for doc in docs]
+        self.sentence_counts = np.array([len(spans) for spans in sentences], dtype=np.int64)
+        self.first_sentences = np.cumsum(self.sentence_counts) - self.sentence_counts
+        self.sentence_docs = np.repeat(np.arange(len(docs)), self.sentence_counts)
+        bounds = np.array([(s.start, s.end) for spans in sentences for s in spans], dtype=np.int64)
+        self.starts, self.ends = (bounds.reshape(-1, 2) + self.doc_starts[self.sentence_docs, None]).T
+        self.lengths = self.ends - self.starts
+
+    @cached_property
+    def token_sentences(self) -> np.ndarray:
+        """Each token's sentence. Space between two counts with the earlier."""
+        return np.maximum(self.starts.searchsorted(np.arange(self.doc_lengths.sum()), "right") - 1, 0)
+
+    @cached_property
+    def in_sentence(self) -> np.ndarray:
+        tokens = np.arange(len(self.token_sentences))
+        return (tokens >= self.starts[self.token_sentences]) & (tokens < self.ends[self.token_sentences])
+
+    def window(self, sentences: np.ndarray, before: int, after: int) -> tuple[np.ndarray, np.ndarray]:
+        """[start, end) in tokens of each sentence with its neighbours in the same Doc."""
+        docs = self.sentence_docs[sentences]
+        first = self.first_sentences[docs]
+        last = first + self.sentence_counts[docs] - 1
+        return self.starts[np.maximum(sentences - before, first)], self.ends[np.minimum(sentences + after, last)]
+
+    def by_doc(self, per_sentence: np.ndarray) -> list[np.ndarray]:
+        return np.split(per_sentence, self.first_sentences[1:])

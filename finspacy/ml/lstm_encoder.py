@@ -1,0 +1,51 @@
+"""The small encoder: fixed word vectors and hashed features, then a BiLSTM over each sentence."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from finspacy.ml.layers import BiLSTM, Padding, pick
+from finspacy.ml.words import HASHED_ROWS, WORD_COLUMNS
+
+VECTOR_WIDTH = 160
+VECTOR_SCALE = 32  # vectors are stored as int8: unit variance times this
+HASHED_WIDTH = 48
+
+
+class LstmEncoder(nn.Module):
+    vectors: Tensor
+    words: Tensor
+
+    def __init__(self, width: int = 256, depth: int = 3, dropout: float = 0.15):
+        super().__init__()
+        self.register_buffer("vectors", torch.zeros(1, VECTOR_WIDTH, dtype=torch.int8))
+        self.register_buffer("words", torch.zeros(0, dtype=torch.uint8))  # UTF-8, a word a line
+        self.hashed = nn.Parameter(torch.randn(HASHED_ROWS, HASHED_WIDTH) * 0.3)
+        self.mix = nn.Linear(2 * VECTOR_WIDTH + 4 * HASHED_WIDTH, width)
+        self.lstms = nn.ModuleList(BiLSTM(width, width) for _ in range(depth))
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
+        self.dropout = nn.Dropout(dropout)
+
+    def embed(self, features: Tensor) -> Tensor:
+        vectors = pick(self.vectors, features[:, :WORD_COLUMNS]) / VECTOR_SCALE
+        hashed = pick(self.hashed, features[:, WORD_COLUMNS:])
+        return self.mix(torch.cat([vectors.flatten(1), hashed.flatten(1)], dim=1))
+
+    def contextualise(self, rows: Tensor, lengths: np.ndarray) -> Tensor:
+        padding = Padding(lengths, rows)
+        rows = self.norms[0](rows)
+        for lstm, norm in zip(self.lstms, self.norms[1:], strict=True):  # type: ignore[arg-type]
+            # An LSTM's output is much smaller than its normalised input.
+            rows = norm(rows + 3 * lstm(self.dropout(rows), padding))
+        return rows
+
+    def forward(self, types: Tensor, tokens: Tensor, lengths: np.ndarray) -> Tensor:
+        """`types` has the features of each distinct token, and `tokens` indexes it."""
+        rows = pick(self.embed(types), tokens)
+        if self.training:
+            # Whole words go missing, so that a head leans on context and copes with unseen terms.
+            rows = rows * (torch.rand_like(rows[:, :1]) > self.dropout.p / 3)
+        return self.contextualise(rows, lengths)
+
+    def word_list(self) -> list[str]:
+        return self.words.cpu().numpy().tobytes().decode().split("\n")

@@ -1,0 +1,33 @@
+"""Weights as safetensors, never pickle."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+
+def to_bytes(module: nn.Module, half: bool = False) -> bytes:
+    state = {name: tensor.detach().cpu().clone() for name, tensor in module.state_dict().items()}
+    if half:
+        state = {name: t.half() if t.is_floating_point() else t for name, t in state.items()}
+    return safetensors.torch.save(state)
+
+
+def load_state(module: nn.Module, state: Mapping[str, Tensor]) -> None:
+    device = next(module.parameters()).device
+    for name, _ in list(module.named_buffers(recurse=False)):
+        # A word table's size is known only from its weights. It never changes, so it can be shared.
+        setattr(module, name, state[name].to(device))
+    module.load_state_dict(state)
+
+
+def from_bytes(module: nn.Module, data: bytes, device: torch.device) -> nn.Module:
+    load_state(module.to(device), safetensors.torch.load(data))
+    return module
+
+
+def save_half(module: nn.Module, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(to_bytes(module, half=True))

@@ -1,0 +1,1 @@
+"""The steps of project.yml, and training on one's own data."""
