@@ -1,0 +1,96 @@
+"""Which column holds what, and a row as a Document."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, time, timedelta
+from functools import lru_cache
+from typing import Any
+
+from finspacy.documents import Document
+from finspacy.errors import InputError
+from finspacy.metadata import normalise_company, normalise_date
+from finspacy.readers.sources import Results, Source
+
+# In order of preference, and as `plain_name` spells them.
+USUAL_NAMES = {
+    "text": "text 本文 コメント テキスト body comment comments content article 記事 記事本文 文章 内容 "
+    "追加説明及び具体的状況の説明 sentence note notes メモ 所見 summary 概要 要約 headline 見出し",
+    "id": "id docid documentid 文書id 書類管理番号 記事id 管理番号",
+    "company": "company 証券コード 銘柄コード コード 会社コード 企業コード code companycode securitiescode seccode "
+    "stockcode ticker symbol ティッカー 銘柄 edinetcode edinetコード",
+    "published": "published 日付 date 公表日 開示日 発表日 提出日 発行日 掲載日 公開日 配信日 年月日 日時 開示日時 "
+    "提出日時 配信日時 publishedat publisheddate publicationdate filingdate datetime timestamp 作成日 年月 yearmonth",
+    "kind": "kind 種別 文書種別 書類種別 種類 doctype documenttype",
+    "name": "name companyname 会社名 企業名 銘柄名 社名 提出者名",
+}
+LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+Row = tuple[int, dict[str, Any]]
+Rows = Iterator[Row | InputError]
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def find_columns(header: Iterable[str], named: Mapping[str, str]) -> dict[str, str]:
+    """The column of each field that has one: the one that the user named, or else one with a usual name."""
+    return _find_columns(tuple(header), tuple(named.items()))
+
+
+@lru_cache(maxsize=256)
+def _find_columns(header: tuple[str, ...], named: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    free = {plain_name(name): name for name in reversed(header)}
+    found = {field: free[plain_name(name)] for field, name in named if plain_name(name) in free}
+    for field, usual in USUAL_NAMES.items():
+        candidates = [
+            free[name] for name in usual.split() if name in free and free[name] not in found.values()
+        ]
+        if candidates and field not in dict(named):
+            found[field] = candidates[0]
+    return found
+
+
+def row_details(values: Mapping[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
+    """The id, company, published, kind and name that a row states."""
+    cells = {field: values[column] for field, column in columns.items() if field != "text"}
+    for field, cell in cells.items():
+        if isinstance(cell, dict | list | bool):
+            raise InputError(f"{columns[field]!r} must be a string or a number")
+    normalisers = {"company": normalise_company, "published": normalise_date}
+    details = {field: normalisers.get(field, _label)(cell) for field, cell in cells.items()}
+    return {field: value for field, value in details.items() if value is not None}
+
+
+def row_document(source: Source, number: int, values: dict[str, Any], columns: Mapping[str, str]) -> Results:
+    """The row's document, or its error."""
+    try:
+        values = json_safe(values)
+        meta = {name: value for name, value in values.items() if name not in columns.values()}
+        details = row_details(values, columns)
+    except InputError as error:
+        yield source.error(error, number)
+    else:
+        yield Document(values[columns["text"]], source=source.name, row=number, meta=meta, **details)
+
+
+def json_safe(value: Any) -> Any:
+    if isinstance(value, str):
+        if LONE_SURROGATE.search(value):
+            raise InputError("holds bytes that are not text in the file's encoding; name the right encoding")
+        return value
+    if isinstance(value, dict):
+        return {json_safe(key): json_safe(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [json_safe(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, date):
+        return normalise_date(value)
+    return str(value) if isinstance(value, time | timedelta | bytes) else value
+
+
+def _label(cell: object) -> str | None:
+    return None if cell is None else str(cell).strip() or None

@@ -1,0 +1,57 @@
+"""JSON Lines: one document a line."""
+
+import json
+
+from finspacy.errors import InputError
+from finspacy.readers.columns import USUAL_NAMES, Rows, find_columns, row_document
+from finspacy.readers.sources import Results, Source
+
+
+def read(source: Source) -> Results:
+    # The keys are fixed by the interface: "date" or "code" is the user's own, and is carried through.
+    keys = {field: field for field in USUAL_NAMES} | dict(source.columns)
+    for row in rows(source):
+        if isinstance(row, InputError):
+            yield row
+            continue
+        number, values = row
+        if isinstance(values.get("meta"), dict):  # a line of our own output, or of Prodigy's
+            values = values.pop("meta") | values
+        columns = find_columns(values, keys)
+        if "text" not in columns:
+            yield source.error(
+                f"no {keys['text']!r} key among {', '.join(list(values)[:12]) or 'none'}", number
+            )
+        elif not isinstance(values[columns["text"]], str):
+            yield source.error(f"{keys['text']!r} must be a string", number)
+        else:
+            yield from row_document(source, number, values, columns)
+
+
+def rows(source: Source) -> Rows:
+    is_empty = True
+    with source.lines() as lines:
+        for number, line in enumerate(lines, 1):
+            if line.isspace() or not line:
+                continue
+            if (
+                is_empty
+                and (line.strip() == "{" or line.lstrip().startswith("["))
+                and source.name.endswith(".json")
+            ):
+                raise InputError("one JSON value, not JSON Lines; write one object a line")
+            is_empty = False
+            try:
+                values = json.loads(line)
+            except (ValueError, RecursionError) as error:
+                yield source.error(
+                    f"not valid JSON ({getattr(error, 'msg', 'too deep or too long')})", number
+                )
+            else:
+                yield (
+                    (number, values)
+                    if isinstance(values, dict)
+                    else source.error("not a JSON object", number)
+                )
+    if is_empty:
+        raise InputError("the file is empty but for white space")

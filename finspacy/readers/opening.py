@@ -1,0 +1,48 @@
+"""A path, a pipe or standard input as a Source."""
+
+import codecs
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from finspacy.errors import InputError
+from finspacy.readers.columns import USUAL_NAMES
+from finspacy.readers.formats import READERS, cause_of
+from finspacy.readers.sources import Source
+
+
+def check_options(columns: Mapping[str, str] | None, encoding: str | None, input_format: str | None) -> None:
+    if unknown := set(columns or ()) - set(USUAL_NAMES):
+        raise InputError(f"columns can be named for {', '.join(USUAL_NAMES)}, but not for {min(unknown)!r}")
+    if input_format and input_format not in READERS:
+        raise InputError(f"unknown input format {input_format!r}; use one of {', '.join(READERS)}")
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"unknown encoding {encoding!r}; try utf-8, cp932 or utf-16") from None
+
+
+@contextmanager
+def open_source(path: Path, columns: Mapping[str, str] | None, encoding: str | None) -> Iterator[Source]:
+    named = {role: name for role, name in (columns or {}).items() if name}
+    is_stdin = str(path) == "-"
+    if is_stdin or path.is_fifo() or path.is_char_device():
+        # Readers look at the start before they read, and zips and PDFs are read from the end.
+        with TemporaryDirectory() as folder:
+            copy = Path(folder, "input")
+            with (
+                nullcontext(sys.stdin.buffer) if is_stdin else path.open("rb") as pipe,
+                copy.open("wb") as out,
+            ):
+                shutil.copyfileobj(pipe, out)
+            yield Source(str(path), copy.stat().st_size, partial(copy.open, "rb"), encoding, named)
+        return
+    try:
+        size = path.stat().st_size
+    except OSError as error:
+        raise InputError(f"{path}: {cause_of(error)}") from None
+    yield Source(str(path), size, partial(path.open, "rb"), encoding, named)

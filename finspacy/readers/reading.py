@@ -1,0 +1,79 @@
+"""`read`: every input under a path, with ids and the details that the user gave."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from finspacy.documents import MOST_CHARACTERS, Document
+from finspacy.errors import InputError
+from finspacy.metadata import normalise_company, normalise_date
+from finspacy.readers.files import find_files
+from finspacy.readers.formats import read_source
+from finspacy.readers.opening import check_options, open_source
+from finspacy.readers.sidecar import Sidecar, load_sidecar
+from finspacy.readers.sources import Results
+
+
+def read(
+    path: str | PathLike[str],
+    *,
+    id: str | None = None,
+    company: object = None,
+    published: object = None,
+    kind: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    input_format: str | None = None,
+    sidecar: str | PathLike[str] | None = None,
+    on_error: Callable[[InputError], object] | None = None,
+) -> Iterator[Document]:
+    """The documents of a file, a folder, or standard input ("-"), one at a time.
+
+    `company`, `published` and `kind` win over the `sidecar` table, which wins over what a file states.
+    `id` stands in for the path in the ids of documents that have none of their own.
+    A bad file or row raises InputError, or is passed to `on_error` and skipped. Bad options always raise.
+    """
+    check_options(columns, encoding, input_format)
+    options = {"company": normalise_company(company), "published": normalise_date(published), "kind": kind}
+    given = {field: value for field, value in options.items() if value}
+    known = load_sidecar(Path(sidecar)) if sidecar else Sidecar()
+    root = Path(path)
+    for result in _results(root, known, columns, encoding, input_format):
+        if isinstance(result, Document):
+            place = f"{result.source}" if result.row is None else f"{result.source}:{result.row}"
+            own_id = result.id or (place if id is None else id + place.removeprefix(str(root)))
+            if len(result.text) <= MOST_CHARACTERS:
+                details = known.details(own_id, result.source or "") | given
+                yield replace(result, id=own_id, **details)  # type: ignore[arg-type]
+                continue
+            where = result.source if result.row is None else f"{result.source}, row {result.row}"
+            result = InputError(f"{where}: past the limit of {MOST_CHARACTERS:,} characters in a document")
+        if on_error is None:
+            raise result
+        on_error(result)
+
+
+def _results(
+    root: Path,
+    known: Sidecar,
+    columns: Mapping[str, str] | None,
+    encoding: str | None,
+    input_format: str | None,
+) -> Results:
+    path = None
+    for path in find_files(root):
+        if path != root and known.path and path.resolve() == known.path:
+            continue
+        try:
+            if path.is_dir():
+                from finspacy.readers.package import read_folder
+
+                yield from read_folder(path)
+            else:
+                with open_source(path, columns, encoding) as source:
+                    yield from read_source(source, input_format)
+        except InputError as error:
+            yield error
+    if path is None:
+        yield InputError(f"{root}: the folder has no files to read")

@@ -1,0 +1,72 @@
+"""A table that says what files do not: company, date, kind and name, by path, file name, folder name or id."""
+
+import unicodedata
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+
+from finspacy.errors import InputError
+from finspacy.readers.columns import find_columns, json_safe, plain_name, row_details
+from finspacy.readers.rows import read_rows
+
+KEY_NAMES = ["path", "filepath", "file", "filename", "source", "folder", "パス", "ファイル", "ファイル名", "フォルダ", "フォルダ名"]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Sidecar:
+    path: Path | None = None
+    entries: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def details(self, document_id: str, source: str) -> dict[str, str]:
+        """A file's entry wins over its folder's, a longer path over a shorter, and the id's over all."""
+        found: dict[str, str] = {}
+        if self.entries:
+            for key in [*_keys_of(source), _key(document_id)]:
+                found |= self.entries.get(key, {})
+        return found
+
+
+def load_sidecar(path: Path) -> Sidecar:
+    # Callers that read file by file would otherwise parse it once a file.
+    status = path.stat() if path.is_file() else None
+    return _load(path, path.resolve(), status and (status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=1)
+def _load(path: Path, resolved: Path, version: object) -> Sidecar:
+    entries: dict[str, dict[str, str]] = {}
+    for number, values in read_rows(path):
+        try:
+            details = row_details(json_safe(values), find_columns(values, {}))
+            names = [cell for name, cell in values.items() if plain_name(name) in KEY_NAMES and cell]
+            own_id = details.pop("id", None)
+            if not names and not own_id:
+                raise InputError("a sidecar row needs a path, file, folder or id")
+            key = _key(str(names[0] if len(names) == 1 else _joined(values) if names else own_id))
+            if entries.setdefault(key, details) != details:
+                raise InputError(f"{key!r} is listed twice, with different details")
+        except InputError as error:
+            raise InputError(f"{path}, row {number}: {error}") from None
+    return Sidecar(resolved, entries)
+
+
+def _joined(values: dict[str, object]) -> str:
+    """The path of a row that has a folder column beside its file column."""
+    cells = {plain_name(name): str(cell) for name, cell in values.items() if cell}
+    folder = [cells.pop(name) for name in ("folder", "フォルダ", "フォルダ名") if name in cells]
+    return "/".join(folder[:1] + [cells[name] for name in KEY_NAMES if name in cells][:1])
+
+
+def _key(name: str) -> str:
+    # macOS spells ガ in file names as two characters.
+    return str(PurePosixPath(unicodedata.normalize("NFC", name.strip()).replace("\\", "/").replace(":", "/")))
+
+
+@lru_cache(maxsize=1)
+def _keys_of(source: str) -> list[str]:
+    """Every run of the path's parts, from the least to the most particular."""
+    path = PurePosixPath(_key(str(Path(source).absolute())))
+    parts = path.parts
+    runs = [parts[start:end] for end in range(1, len(parts) + 1) for start in reversed(range(end))]
+    keys = [str(PurePosixPath(*run)) for run in runs]
+    return [*keys[: -len(parts)], path.stem, *keys[-len(parts) :]]
