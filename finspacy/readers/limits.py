@@ -8,6 +8,7 @@ MOST_UNPACKED_BYTES = 500_000_000  # of a zip with the zips inside it
 MOST_ZIP_MEMBERS = 20_000
 MOST_ZIP_DEPTH = 2  # a zip of zips
 MOST_PAGES = 2_000
+MOST_CELLS = 20_000_000
 MOST_LINE_CHARACTERS = 8 * MOST_CHARACTERS  # JSON may spend six characters on one
 
 

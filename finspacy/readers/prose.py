@@ -64,7 +64,7 @@ def rejoin(blocks: Iterable[Block]) -> Iterator[Block]:
     """Mend sentences that the author or a page break split over several paragraphs."""
     pieces: list[str] = []
     for block in blocks:
-        if pieces and block.text and _runs_on(pieces[-1], block.text):
+        if pieces and block.text and runs_on(pieces[-1], block.text):
             pieces += [glue(pieces[-1], block.text), block.text]
             continue
         if pieces:
@@ -76,7 +76,7 @@ def rejoin(blocks: Iterable[Block]) -> Iterator[Block]:
         yield Block("".join(pieces))
 
 
-def _runs_on(text: str, following: str) -> bool:
+def runs_on(text: str, following: str) -> bool:
     if FINISHED.search(text[-3:]) or BULLET.match(following) or NUMBERING.match(following):
         return False
     if not HAS_JAPANESE.search(text):

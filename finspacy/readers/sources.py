@@ -25,7 +25,8 @@ class Source:
     open: Callable[[], IO[bytes]]
     encoding: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
-    outer_sizes: tuple[int, ...] = ()  # the unpacked size of each zip that holds it
+    depth: int = 0  # how many zips hold it
+    unpacked: list[int] = field(default_factory=list)  # their running total of bytes
 
     def error(self, cause: object, row: int | None = None) -> InputError:
         place = self.name if row is None else f"{self.name}, row {row}"

@@ -1,0 +1,55 @@
+"""PDFs that have a text layer."""
+
+import threading
+from contextlib import closing
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from finspacy.errors import InputError
+from finspacy.readers.filings import COVER_LINES, filing_document
+from finspacy.readers.limits import MOST_PAGES, check_limit
+from finspacy.readers.pdf_layout import paragraphs
+from finspacy.readers.pdf_lines import Line, page_lines
+from finspacy.readers.sources import Results, Source
+
+PDFIUM_LOCK = threading.Lock()  # the library is not thread-safe, even across documents
+FEWEST_CHARACTERS_A_PAGE = 10  # a scan may still carry a stamped page number
+SAMPLES_A_PAGE = 20
+
+
+def read(source: Source) -> Results:
+    content = source.content()
+    try:
+        with PDFIUM_LOCK, closing(pdfium.PdfDocument(content)) as pdf:
+            pages = _pages(pdf)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise InputError("the PDF is encrypted; save a copy without a password") from None
+        raise InputError("not a PDF, or a damaged one") from None
+    cover = sorted(next(filter(None, pages), []), key=lambda line: -round(line.bottom))[:COVER_LINES]
+    yield filing_document(source.name, paragraphs(pages), {}, "\n".join(line.text for line in cover))
+
+
+def _pages(pdf: pdfium.PdfDocument) -> list[list[Line]]:
+    check_limit(len(pdf), MOST_PAGES, "pages in a PDF")
+    pages = []
+    unmapped: list[bool] = []
+    scans = 0
+    for number in range(len(pdf)):
+        with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
+            count = text.count_chars()
+            sample = range(0, count, count // SAMPLES_A_PAGE + 1)
+            unmapped += [raw.FPDFText_HasUnicodeMapError(text, index) == 1 for index in sample]
+            if count < FEWEST_CHARACTERS_A_PAGE:
+                scans += any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+            pages.append(page_lines(text, number, page.get_mediabox()))
+    if scans > len(pages) / 2 and sum(len(line.text) for page in pages for line in page) < 100 * len(pages):
+        raise InputError("a scanned PDF, with pictures in place of text; run OCR on it first")
+    if sum(unmapped) > len(unmapped) / 3:
+        raise InputError(
+            "the PDF's fonts are not mapped to Unicode, so its text is unreadable; run OCR on it"
+        )
+    if not unmapped:
+        raise InputError("the PDF has no text: it is blank, or its letters are drawn as outlines")
+    return pages

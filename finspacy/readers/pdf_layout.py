@@ -1,0 +1,139 @@
+"""From a PDF's lines to paragraphs: running headers go, and wrapped lines are joined, also across pages."""
+
+import re
+from collections import Counter
+from statistics import quantiles
+
+from finspacy.readers.pdf_lines import WORDING, Line
+from finspacy.readers.prose import (
+    BULLET,
+    CONTENTS_LINE,
+    FIGURES,
+    FINISHED,
+    NUMBERING,
+    Block,
+    glue,
+    has_sentence,
+    runs_on,
+)
+
+PAGE_NUMBER = re.compile(r"(?i)[\W_]*(?:p|page)?\W*\d{1,4}(?:\W+(?:of )?\d{1,4})?\W*")
+MOST_FOOTNOTES = 12
+
+
+def paragraphs(pages: list[list[Line]]) -> list[Block]:
+    running = _running_lines(pages)
+    groups: list[list[Line]] = []
+    previous_margin = 0.0
+    for page in pages:
+        lines = [line for line in page if not _is_furniture(line, running)]
+        margin = _right_margin(lines)
+        for line in lines:
+            is_first = line is lines[0]
+            if is_first:
+                _hold_footnotes_back(groups, line)
+            if groups and _continues(groups[-1], line, previous_margin if is_first else margin):
+                groups[-1].append(line)
+            else:
+                groups.append([line])
+        previous_margin = margin or previous_margin
+    return [_block(group) for group in groups]
+
+
+def _pattern(line: Line) -> tuple[str, int]:
+    return re.sub(r"[\d\s]+", "", line.text), round(line.bottom / 10)
+
+
+def _running_lines(pages: list[list[Line]]) -> set[tuple[str, int]]:
+    counts = Counter(
+        pattern for page in pages for pattern in {_pattern(line) for line in page if line.in_margin}
+    )
+    return {pattern for pattern, count in counts.items() if count >= max(2, min(len(pages) / 3, 8))}
+
+
+def _is_furniture(line: Line, running: set[tuple[str, int]]) -> bool:
+    if not line.in_margin:
+        return False
+    # A two-page note has its header only once, on the second page.
+    is_title = line.page > 0 and bool(re.search(r"\(\d[\dA-Z]{3}\).*決算短信", line.text))
+    return is_title or _pattern(line) in running or bool(PAGE_NUMBER.fullmatch(line.text))
+
+
+def _right_margin(lines: list[Line]) -> float:
+    """Where the page's prose wraps. A short page has no line that reaches it, which the width of the rest shows."""
+    worded = [line.right for line in lines if WORDING.search(line.text)]
+    edges = worded if len(worded) > 3 else [line.right for line in lines]
+    return quantiles(edges, n=10, method="inclusive")[-1] if len(edges) > 3 else max(edges, default=0)
+
+
+def _hold_footnotes_back(groups: list[list[Line]], first: Line) -> None:
+    """Put small print at the foot of a page before the paragraph that it interrupts."""
+    for back in range(1, min(len(groups), MOST_FOOTNOTES) + 1):
+        last = groups[-back][-1]
+        if last.size > 0.93 * first.size:
+            if len(groups[-back]) > 1 and not FINISHED.search(last.text[-3:]):
+                groups.append(groups.pop(-back))
+            return
+
+
+def _continues(group: list[Line], line: Line, margin: float) -> bool:
+    last, em = group[-1], group[-1].size
+    is_next_column = line.page > last.page or (line.left > last.right and line.bottom > last.bottom + 3 * em)
+    is_below = (
+        0.5 * em < last.bottom - line.bottom < 2.8 * em and line.left < last.right and line.right > last.left
+    )
+    if not (is_below or is_next_column) or not 0.75 < line.size / em < 1.33:
+        return False
+    if last.is_table_row or line.is_table_row or CONTENTS_LINE.search(last.text):
+        return False
+    is_marked = bool(BULLET.match(line.text) or NUMBERING.match(line.text))
+    is_aligned = is_next_column or line.left < last.left + em / 2
+    slack = 5 * em if line.text[0].isascii() else 2.5 * em  # a Latin word or a figure moves down whole
+    is_full = last.right > margin - slack and last.right - last.left > 15 * em
+    if FINISHED.search(last.text[-3:]):
+        return is_full and is_below and is_aligned and not is_marked and line.text[0] not in "(（"
+    is_title = len(group) == 1 and not WORDING.search(last.text) and last.text[-1] in "）)】＞>"
+    if is_marked:
+        # ・ and (1) also occur in mid-sentence, where they fall in line with the wrapped lines above.
+        return (
+            is_full
+            and is_aligned
+            and len(group) > 1
+            and not BULLET.match(group[0].text)
+            and line.left < group[0].left - em / 2
+        )
+    if is_full and not is_title:
+        return bool(WORDING.search(last.text + line.text)) or len(group) > 1 or has_sentence(line.text)
+    if is_title:
+        return False
+    # In a cell or a column, the lines themselves show where the edge is.
+    edge = max(line.right, group[max(0, len(group) - 2)].right)
+    is_wrapped = last.right > edge - slack and (
+        len(group) > 1 or is_aligned or abs(last.right - line.right) < em
+    )
+    is_worded = bool(
+        WORDING.search(last.text) or (len(last.text) > 12 and WORDING.search(last.text + line.text))
+    )
+    is_numbered_title = (
+        len(group) == 1
+        and NUMBERING.match(last.text)
+        and last.right > line.right + em
+        and not WORDING.search(last.text)
+    )
+    return (is_wrapped and (is_worded or len(group) > 1) and not is_numbered_title) or runs_on(
+        last.text, line.text
+    )
+
+
+def _block(group: list[Line]) -> Block:
+    if group[0].is_table_row and not CONTENTS_LINE.search(group[0].text):
+        return FIGURES
+    pieces: list[str] = []
+    starts: dict[int, int] = {}
+    length = 0
+    for line in group:
+        space = glue(pieces[-1], line.text) if pieces else ""
+        starts.setdefault(line.page, length + len(space))
+        pieces.append(space + line.text)
+        length += len(pieces[-1])
+    return Block("".join(pieces), tuple(starts.items()))
