@@ -6,9 +6,10 @@ from lxml import etree
 
 from finspacy.errors import InputError
 from finspacy.readers.filings import filing_document
-from finspacy.readers.prose import Block, rejoin, tidy
+from finspacy.readers.prose import Block, rejoin
 from finspacy.readers.sources import Results, Source
 from finspacy.readers.tables_in_prose import table_blocks
+from finspacy.readers.wording import tidy
 from finspacy.readers.xml import parse_xml
 from finspacy.readers.zips import open_zip
 

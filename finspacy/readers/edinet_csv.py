@@ -6,20 +6,24 @@ from collections.abc import Iterator
 from finspacy.errors import InputError
 from finspacy.readers.columns import Rows
 from finspacy.readers.filings import FACT_NAMES, filing_document
-from finspacy.readers.prose import FIGURES, Block, tidy
+from finspacy.readers.prose import FIGURES, Block
 from finspacy.readers.sources import Results, Source
+from finspacy.readers.wording import tidy
 
 COLUMNS = {"要素ID", "コンテキストID", "値"}
-MARKER = r"[①-⑳]|[（(]\d{1,2}[）)]|[ａ-ｚa-z]．"
+MARKER = r"[①-⑳]|[（(]\d{1,2}[）)]|(?<![a-zA-Z])[ａ-ｚa-z][．.](?![a-zA-Z ])"
 # An indent or a marker after a full stop starts a paragraph.
 PARAGRAPH_START = re.compile(rf"(?<=。)(?:\s+|(?={MARKER}|[＜【]))")
 HEADING = re.compile(
     rf"\s*(?:\d{{0,2}}\s?【[^】。]{{1,60}}】|＜[^＞。]{{1,40}}＞"
-    rf"|(?:{MARKER})\s?[^、。]{{2,40}}?(?=\s|{MARKER}|[＜【]|(?<![のはるたび])当(?:社|連結|事業年度|期|中間|第)))"
+    rf"|(?:{MARKER})\s?[^、。]{{2,40}}?(?=\s|{MARKER}|[＜【]|(?<![のる])(?:営業収益|売上収益|売上高)は|(?<![のはるたび])当(?:社|連結|事業年度|期|中間|第)))"
 )
 # Cells end up as figures with no grammar between them, or as two figures that touch.
 CELLS = re.compile(r"(?:[△▲－]?\d[\d,.]*+[^\dぁ-ん、。]{0,30}+){7,}|(?:,\d{3}|\.\d)[△－\d]\d*,\d{3}")
-AFTER_LAST_FIGURE = re.compile(r"(?s).*[\d－％][）)]?(?![\d,.]|[年月日期ヶか百千万億兆円株名％])")
+AMOUNT = re.compile(r"\d[,.]\d|\d[億万千百]+円")
+AFTER_LAST_FIGURE = re.compile(
+    r"(?s).*(?:\d[億万千百]*円|[\d－％%])(?![\d,.年月日期ヶか百千万億兆円株名％%）)]|[ぁ-ん])|.*[%％][）)]+"
+)
 
 
 def read(source: Source, rows: Rows) -> Results:
@@ -43,12 +47,8 @@ def read(source: Source, rows: Rows) -> Results:
 def _blocks(paragraph: str) -> Iterator[Block]:
     prose = ""
     for sentence in re.findall(r"[^。]+。?|。", paragraph):
-        headings = []
-        if tables := list(CELLS.finditer(sentence)):
-            last = AFTER_LAST_FIGURE.match(tables[-1][0])
-            sentence = sentence[tables[-1].start() + last.end() if last else tables[-1].end() :]
-            headings.append(FIGURES)
-        start = 0
+        start = _end_of_table(sentence)
+        headings = [FIGURES] if start else []
         while heading := HEADING.match(sentence, start):
             headings.append(Block(tidy(heading[0])))
             start = heading.end()
@@ -59,3 +59,13 @@ def _blocks(paragraph: str) -> Iterator[Block]:
         if sentence.endswith("。") or sentence[start:].strip() in ("）", ")", "」"):
             prose += sentence[start:]
     yield Block(tidy(prose))
+
+
+def _end_of_table(sentence: str) -> int:
+    """Where the sentence proper starts, when the cells of a table come before it."""
+    opening = re.split("[ぁ-ん]、|は", sentence, maxsplit=1)[0]
+    ends = [cells.end() for cells in CELLS.finditer(sentence)]
+    if len(AMOUNT.findall(opening)) >= 4 and "、" not in opening:
+        ends.append(len(opening))
+    last = AFTER_LAST_FIGURE.match(sentence, 0, max(ends)) if ends else None
+    return last.end() if last else 0

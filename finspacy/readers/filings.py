@@ -37,14 +37,15 @@ COVER = {
     ),
 }
 COVER_LINES = 30
-# An SEC report does not tag its filing date, but is signed on it.
-SIGNED = re.compile(rf"\bDated?:? ?({ENGLISH_DATE})")
+SPACED_OUT = re.compile(r"^(?:\S ){4,}\S$", re.M)  # ２ ０ ２ ４ 年
 
 
 def filing_document(source: str, blocks: list[Block], facts: Mapping[str, str], cover: str = "") -> Document:
     text, page_starts = compose(blocks)
     cover = cover or "\n".join(block.text for block in blocks[:COVER_LINES] if len(block.text) < 400)
-    found = _on_cover(unicodedata.normalize("NFKC", cover))
+    found = _on_cover(
+        SPACED_OUT.sub(lambda run: run[0].replace(" ", ""), unicodedata.normalize("NFKC", cover))
+    )
     for field, names in FACTS.items():
         if values := [facts[name] for name in names if facts.get(name, "").strip("－-― ")]:
             found[field] = values[0]

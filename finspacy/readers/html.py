@@ -7,9 +7,10 @@ from lxml import etree
 
 from finspacy.errors import InputError
 from finspacy.readers.filings import FACT_NAMES, filing_document
-from finspacy.readers.prose import FIGURES, JAPANESE, Block, has_sentence, rejoin, tidy
+from finspacy.readers.prose import FIGURES, Block, rejoin
 from finspacy.readers.sources import Results, Source
 from finspacy.readers.tables_in_prose import table_blocks
+from finspacy.readers.wording import JAPANESE, has_sentence, tidy
 
 BLOCK_TAGS = frozenset(
     "p div h1 h2 h3 h4 h5 h6 li ul ol dl dt dd br hr pre blockquote section article header main caption "
@@ -28,6 +29,7 @@ UNREAD_TAGS = (
     "rp",
     "ix:header",
 )
+SIGNING_DATE = re.compile(r"Dated?:\s*([A-Z][a-z]+\s+\d{1,2},\s+\d{4})")
 HIDDEN = re.compile(r"display:\s*none")
 SOURCE_LINE_BREAK = re.compile(rf"(?<=[{JAPANESE}])[ \t]*\r?\n\s*(?=[{JAPANESE}])")
 
@@ -58,6 +60,8 @@ def inline_facts(root: etree._Element) -> dict[str, str]:
         name = element.get("name", "").rpartition(":")[2]
         if name in FACT_NAMES and not facts.get(name):
             facts[name] = tidy(_all_text(element))
+    if "EntityRegistrantName" in facts and (signed := SIGNING_DATE.findall(_all_text(root))):
+        facts["FilingDate"] = signed[-1]  # an SEC report does not tag the day it was filed
     for element in root.iter("meta"):
         if element.get("property") == "article:published_time":
             facts["FilingDate"] = element.get("content", "")

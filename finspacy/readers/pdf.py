@@ -27,8 +27,14 @@ def read(source: Source) -> Results:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise InputError("the PDF is encrypted; save a copy without a password") from None
         raise InputError("not a PDF, or a damaged one") from None
-    cover = sorted(next(filter(None, pages), []), key=lambda line: -round(line.bottom))[:COVER_LINES]
-    yield filing_document(source.name, paragraphs(pages), {}, "\n".join(line.text for line in cover))
+    yield filing_document(source.name, paragraphs(pages), {}, _cover(pages))
+
+
+def _cover(pages: list[list[Line]]) -> str:
+    """The top of the first page, or of the form's own cover where a title page and contents come before it."""
+    covers = [page for page in pages[:6] if any("【提出日】" in line.text for line in page)]
+    lines = sorted(next(filter(None, covers + pages), []), key=lambda line: -round(line.bottom))
+    return "\n".join(line.text for line in lines[:COVER_LINES])
 
 
 def _pages(pdf: pdfium.PdfDocument) -> list[list[Line]]:

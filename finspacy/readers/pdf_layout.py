@@ -2,18 +2,17 @@
 
 import re
 from collections import Counter
-from statistics import quantiles
+from statistics import median, quantiles
 
 from finspacy.readers.pdf_lines import WORDING, Line
-from finspacy.readers.prose import (
-    BULLET,
-    CONTENTS_LINE,
-    FIGURES,
-    FINISHED,
+from finspacy.readers.prose import CONTENTS_LINE, FIGURES, Block
+from finspacy.readers.wording import (
+    CLAUSE,
     NUMBERING,
-    Block,
     glue,
     has_sentence,
+    is_finished,
+    is_marked,
     runs_on,
 )
 
@@ -37,7 +36,13 @@ def paragraphs(pages: list[list[Line]]) -> list[Block]:
             else:
                 groups.append([line])
         previous_margin = margin or previous_margin
-    return [_block(group) for group in groups]
+    body = [line for group in groups for line in group if WORDING.search(line.text)]
+    body = body or [group[0] for group in groups]
+    if not body:
+        return []
+    left_margin = sorted(line.left for line in body)[len(body) // 4]
+    body_size = median(line.size for line in body)
+    return [_block(group, left_margin, body_size) for group in groups]
 
 
 def _pattern(line: Line) -> tuple[str, int]:
@@ -71,63 +76,52 @@ def _hold_footnotes_back(groups: list[list[Line]], first: Line) -> None:
     for back in range(1, min(len(groups), MOST_FOOTNOTES) + 1):
         last = groups[-back][-1]
         if last.size > 0.93 * first.size:
-            if len(groups[-back]) > 1 and not FINISHED.search(last.text[-3:]):
+            if len(groups[-back]) > 1 and not is_finished(last.text):
                 groups.append(groups.pop(-back))
             return
 
 
 def _continues(group: list[Line], line: Line, margin: float) -> bool:
-    last, em = group[-1], group[-1].size
+    first, last, em = group[0], group[-1], group[-1].size
     is_next_column = line.page > last.page or (line.left > last.right and line.bottom > last.bottom + 3 * em)
     is_below = (
-        0.5 * em < last.bottom - line.bottom < 2.8 * em and line.left < last.right and line.right > last.left
+        0.5 * em < last.bottom - line.bottom < 2.8 * em and last.left < line.right and line.left < last.right
     )
     if not (is_below or is_next_column) or not 0.75 < line.size / em < 1.33:
         return False
-    if last.is_table_row or line.is_table_row or CONTENTS_LINE.search(last.text):
+    if last.is_table_row or CONTENTS_LINE.search(last.text):
         return False
-    is_marked = bool(BULLET.match(line.text) or NUMBERING.match(line.text))
     is_aligned = is_next_column or line.left < last.left + em / 2
     slack = 5 * em if line.text[0].isascii() else 2.5 * em  # a Latin word or a figure moves down whole
     is_full = last.right > margin - slack and last.right - last.left > 15 * em
-    if FINISHED.search(last.text[-3:]):
-        return is_full and is_below and is_aligned and not is_marked and line.text[0] not in "(（"
-    is_title = len(group) == 1 and not WORDING.search(last.text) and last.text[-1] in "）)】＞>"
-    if is_marked:
-        # ・ and (1) also occur in mid-sentence, where they fall in line with the wrapped lines above.
-        return (
-            is_full
-            and is_aligned
-            and len(group) > 1
-            and not BULLET.match(group[0].text)
-            and line.left < group[0].left - em / 2
-        )
-    if is_full and not is_title:
-        return bool(WORDING.search(last.text + line.text)) or len(group) > 1 or has_sentence(line.text)
-    if is_title:
+    if is_finished(last.text):
+        return is_full and is_below and is_aligned and not is_marked(line.text) and line.text[0] not in "(（"
+    if line.is_table_row or (len(group) == 1 and _is_heading(last, line, margin)):
         return False
+    if is_marked(line.text):
+        # ・ and (1) also occur in mid-sentence, where they stand left of the paragraph's indent.
+        return is_full and line.left < first.left - em / 2 and not is_marked(first.text)
+    is_worded = len(group) > 1 or bool(WORDING.search(last.text + line.text))
+    if is_full:
+        return is_worded or has_sentence(line.text)
     # In a cell or a column, the lines themselves show where the edge is.
     edge = max(line.right, group[max(0, len(group) - 2)].right)
     is_wrapped = last.right > edge - slack and (
         len(group) > 1 or is_aligned or abs(last.right - line.right) < em
     )
-    is_worded = bool(
-        WORDING.search(last.text) or (len(last.text) > 12 and WORDING.search(last.text + line.text))
-    )
-    is_numbered_title = (
-        len(group) == 1
-        and NUMBERING.match(last.text)
-        and last.right > line.right + em
-        and not WORDING.search(last.text)
-    )
-    return (is_wrapped and (is_worded or len(group) > 1) and not is_numbered_title) or runs_on(
-        last.text, line.text
-    )
+    return (is_wrapped and is_worded and len(last.text) > 8) or runs_on(last.text, line.text)
 
 
-def _block(group: list[Line]) -> Block:
-    if group[0].is_table_row and not CONTENTS_LINE.search(group[0].text):
-        return FIGURES
+def _is_heading(line: Line, following: Line, margin: float) -> bool:
+    """A long heading can come near the margin, but has no clause in it."""
+    if CLAUSE.search(line.text) or runs_on(line.text, following.text):
+        return False
+    stops_short = line.right < margin - line.size and abs(line.right - following.right) > line.size
+    is_bracketed = line.text[0] in "（(【＜<" and line.text[-1] in "）)】＞>"
+    return stops_short and (is_bracketed or bool(NUMBERING.match(line.text)))
+
+
+def _block(group: list[Line], left_margin: float, body_size: float) -> Block:
     pieces: list[str] = []
     starts: dict[int, int] = {}
     length = 0
@@ -136,4 +130,11 @@ def _block(group: list[Line]) -> Block:
         starts.setdefault(line.page, length + len(space))
         pieces.append(space + line.text)
         length += len(pieces[-1])
-    return Block("".join(pieces), tuple(starts.items()))
+    text, first = "".join(pieces), group[0]
+    # Column heads and chart labels stand away from the margin, where only a title in large type belongs.
+    is_label = (
+        first.left > left_margin + 7 * body_size and first.size < 1.1 * body_size and not is_marked(text)
+    )
+    if (first.is_table_row or (is_label and not has_sentence(text))) and not CONTENTS_LINE.search(text):
+        return FIGURES
+    return Block(text, tuple(starts.items()))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from finspacy.readers.prose import JAPANESE, tidy
+from finspacy.readers.wording import JAPANESE, tidy
 
 LINE = re.compile(r"\S(?:[^\r\n\ufffe]*\S)?")  # the library puts U+FFFE for a hyphen that ends a line
 FIGURE_CELL = re.compile(

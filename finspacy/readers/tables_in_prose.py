@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from finspacy.readers.prose import BULLET, FIGURES, NUMBERING, Block, has_sentence, rejoin
+from finspacy.readers.prose import FIGURES, Block, rejoin
+from finspacy.readers.wording import has_sentence, is_marked
 
 FIGURE = re.compile(r"[\W\d]*\d[\W\d]*(?:[百千万億兆]*[円株人件倍]|ポイント|pt)?\W*")
 Cell = list[Block]
@@ -17,7 +18,7 @@ def table_blocks(rows: list[list[Cell]]) -> Iterator[Block]:
         return
     for row in filled:
         label = " ".join(block.text for block in row[0])
-        is_marker = len(label) <= 5 and (BULLET.match(label) or NUMBERING.match(label))
+        is_marker = len(label) <= 5 and is_marked(label)
         prose = [cell for cell in row if any(has_sentence(block.text) for block in rejoin(cell))]
         if len(row) == 2 and is_marker and not FIGURE.fullmatch(row[1][0].text):
             yield from [Block(f"{label} {row[1][0].text}"), *row[1][1:]]

@@ -2,8 +2,9 @@
 
 from finspacy.readers import html
 from finspacy.readers.filings import FACT_NAMES, filing_document
-from finspacy.readers.prose import Block, tidy
+from finspacy.readers.prose import Block
 from finspacy.readers.sources import Results, Source
+from finspacy.readers.wording import tidy
 from finspacy.readers.xml import parse_xml
 
 
