@@ -16,12 +16,14 @@ from finspacy.readers.sources import Results, Source
 # In order of preference, and as `plain_name` spells them.
 USUAL_NAMES = {
     "text": "text 本文 コメント テキスト body comment comments content article 記事 記事本文 文章 内容 "
-    "追加説明及び具体的状況の説明 sentence note notes メモ 所見 summary 概要 要約 headline 見出し",
+    "追加説明及び具体的状況の説明 景気の先行きに対する判断理由 sentence note notes メモ 所見 "
+    "summary 概要 要約 headline 見出し",
     "id": "id docid documentid 文書id 書類管理番号 記事id 管理番号",
-    "company": "company 証券コード 銘柄コード コード 会社コード 企業コード code companycode securitiescode seccode "
-    "stockcode ticker symbol ティッカー 銘柄 edinetcode edinetコード",
-    "published": "published 日付 date 公表日 開示日 発表日 提出日 発行日 掲載日 公開日 配信日 年月日 日時 開示日時 "
-    "提出日時 配信日時 publishedat publisheddate publicationdate filingdate datetime timestamp 作成日 年月 yearmonth",
+    "company": "company 証券コード 銘柄コード コード 会社コード 企業コード code companycode "
+    "securitiescode seccode stockcode ticker symbol ティッカー 銘柄 edinetcode edinetコード",
+    "published": "published 日付 date 公表日 開示日 発表日 提出日 発行日 掲載日 公開日 配信日 年月日 "
+    "日時 開示日時 提出日時 配信日時 publishedat publisheddate publicationdate filingdate "
+    "datetime timestamp 作成日 年月 yearmonth",
     "kind": "kind 種別 文書種別 書類種別 種類 doctype documenttype",
     "name": "name companyname 会社名 企業名 銘柄名 社名 提出者名",
 }

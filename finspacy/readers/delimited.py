@@ -16,7 +16,7 @@ SEPARATORS = ",\t;|"
 def read(source: Source) -> Results:
     all_rows = rows(source)
     first = list(islice(all_rows, 1))
-    is_filing = first and isinstance(first[0], tuple) and edinet_csv.COLUMNS <= set(first[0][1])
+    is_filing = first and isinstance(first[0], tuple) and edinet_csv.COLUMNS.issubset(first[0][1])
     yield from (edinet_csv.read if is_filing else documents)(source, chain(first, all_rows))
 
 

@@ -9,6 +9,7 @@ from finspacy.errors import InputError
 from finspacy.readers.columns import USUAL_NAMES, row_document
 from finspacy.readers.limits import MOST_UNPACKED_BYTES, check_limit
 from finspacy.readers.sources import Results, Source
+from finspacy.results import DOCUMENT
 
 
 def read(source: Source) -> Results:
@@ -22,7 +23,7 @@ def read(source: Source) -> Results:
     if not len(docs):
         raise InputError("the DocBin is empty")
     for number, doc in enumerate(docs.get_docs(Vocab()), 1):
-        details = doc.user_data.get("fin_document", {})
+        details = doc.user_data.get(DOCUMENT, {})
         known = {field: details.get(field) for field in USUAL_NAMES}
         values = {**details.get("meta", {}), **known, "text": doc.text}
         yield from row_document(source, number, values, {field: field for field in USUAL_NAMES})

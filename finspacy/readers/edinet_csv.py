@@ -1,4 +1,4 @@
-"""EDINET's CSV form of a filing, where a text block has lost its markup: headings and cells run into sentences."""
+"""EDINET's CSV form of a filing. It has no markup, so headings and cells run into sentences."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ HEADING = re.compile(
     rf"|(?:{MARKER})\s?[^、。]{{2,40}}?(?=\s|{MARKER}|[＜【]|(?<![のる])(?:営業収益|売上収益|売上高)は|(?<![のはるたび])当(?:社|連結|事業年度|期|中間|第)))"
 )
 # Cells end up as figures with no grammar between them, or as two figures that touch.
-CELLS = re.compile(r"(?:[△▲－]?\d[\d,.]*+[^\dぁ-ん、。]{0,30}+){7,}|(?:,\d{3}|\.\d)[△－\d]\d*,\d{3}")
+CELLS = re.compile(r"(?:[△▲－]?(?<!\d)\d[\d,.]*+[^\dぁ-ん、。]{0,30}+){7,}|(?:,\d{3}|\.\d)[△－\d]\d*,\d{3}")
 AMOUNT = re.compile(r"\d[,.]\d|\d[億万千百]+円")
 AFTER_LAST_FIGURE = re.compile(
     r"(?s).*(?:\d[億万千百]*円|[\d－％%])(?![\d,.年月日期ヶか百千万億兆円株名％%）)]|[ぁ-ん])|.*[%％][）)]+"

@@ -13,11 +13,22 @@ from finspacy.readers.prose import Block, compose
 # The elements of TDnet, EDINET and the SEC, in order of preference.
 FACTS = {
     "company": ("SecuritiesCode", "SecurityCodeDEI", "TradingSymbol", "FundCodeDEI", "EDINETCodeDEI"),
-    "name": ("CompanyName", "IssuerNameREIT", "FundNameInJapaneseDEI", "FilerNameInJapaneseDEI", "EntityRegistrantName"),
-    "published": ("FilingDate", "FilingDateCoverPage", "ReportingDateOfFinancialForecastCorrection",
-                  "ReportingDateOfDividendForecastCorrection", "ReportingDateOfDistributionForecastCorrectionREIT"),
+    "name": (
+        "CompanyName",
+        "IssuerNameREIT",
+        "FundNameInJapaneseDEI",
+        "FilerNameInJapaneseDEI",
+        "EntityRegistrantName",
+    ),
+    "published": (
+        "FilingDate",
+        "FilingDateCoverPage",
+        "ReportingDateOfFinancialForecastCorrection",
+        "ReportingDateOfDividendForecastCorrection",
+        "ReportingDateOfDistributionForecastCorrectionREIT",
+    ),
     "kind": ("DocumentName", "DocumentTitleCoverPage", "DocumentType"),
-}  # fmt: skip
+}
 FACT_NAMES = frozenset(name for names in FACTS.values() for name in names)
 
 KIND = re.compile(r"決算短信|(?:有価証券|四半期|半期|臨時)報告書|(?:業績|配当)予想の修正|決算説明(?:会)?資料")
@@ -26,12 +37,14 @@ ENGLISH_DATE = r"[A-Z][a-z]{2,8}\.? \d{1,2}, \d{4}"
 CODE = r"(\d[\dA-Z]\d[\dA-Z]0?)(?![\d年])"
 COVER = {
     "company": re.compile(
-        rf"(?:コ ?ー ?ド ?番 ?号|(?:証券|銘柄)コード)[ :]*{CODE}|\((?:NYSE|NASDAQ|Nasdaq): ?([A-Z.]{{1,6}})\)|\((E\d{{5}})\)"
-        rf"|(?:株式会社|\(株\))\S{{0,20}} ?\( ?{CODE} ?\)|\((\d[\dA-Z]\d[\dA-Z])(?:\.T| JP)\)"
+        rf"(?:コ ?ー ?ド ?番 ?号|(?:証券|銘柄)コード)[ :]*{CODE}"
+        r"|\((?:NYSE|NASDAQ|Nasdaq): ?([A-Z.]{1,6})\)|\((E\d{5})\)"
+        rf"|(?:株式会社|\(株\))\S{{0,20}} ?\( ?{CODE} ?\)|\({CODE}(?:\.T| JP)\)"
     ),
     "name": re.compile(r"(?:上 ?場 ?会 ?社 ?名|【会社名】|^会 ?社 ?名)[\s:]*(.+?)(?: 上 ?場 ?取.*)?$", re.M),
     "published": re.compile(
-        rf"(?:【提出日】\s*|^|決算短信.* )({JAPANESE_DATE})$|^(?:Date: |(?i:For Immediate Release):? )?({ENGLISH_DATE})$"
+        rf"(?:【提出日】\s*|^|決算短信.* )({JAPANESE_DATE})$"
+        rf"|^(?:Date: |(?i:For Immediate Release):? )?({ENGLISH_DATE})$"
         r"|^(\d{4}[/.-]\d{1,2}[/.-]\d{1,2})$",
         re.M,
     ),

@@ -12,10 +12,10 @@ from finspacy.readers.sources import Results, Source
 from finspacy.readers.tables_in_prose import table_blocks
 from finspacy.readers.wording import JAPANESE, has_sentence, tidy
 
-BLOCK_TAGS = frozenset(
-    "p div h1 h2 h3 h4 h5 h6 li ul ol dl dt dd br hr pre blockquote section article header main caption "
-    "figcaption tr td th body center".split()
-)
+BLOCK_TAGS = {
+    "p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "ul", "ol", "dl", "dt", "dd", "br", "hr", "pre",
+    "blockquote", "section", "article", "header", "main", "figcaption", "table", "td", "th", "body", "center",
+}  # fmt: skip
 UNREAD_TAGS = (
     "head",
     "script",
@@ -78,7 +78,7 @@ def _blocks(root: etree._Element) -> Iterator[Block]:
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag = element.tag
-        if pieces and (tag in BLOCK_TAGS or tag == "table"):
+        if pieces and tag in BLOCK_TAGS:
             if text := tidy(SOURCE_LINE_BREAK.sub("", "".join(pieces))):
                 yield Block(text)
             pieces = []

@@ -1,15 +1,18 @@
 """JSON Lines: one document a line."""
 
 import json
+import re
 
 from finspacy.errors import InputError
 from finspacy.readers.columns import USUAL_NAMES, Rows, find_columns, row_document
 from finspacy.readers.sources import Results, Source
 
+WHOLE_JSON = re.compile(r"\s*(?:\[\s*(?:\{|$)|\{\s*$)")
+
 
 def read(source: Source) -> Results:
-    # The keys are fixed by the interface: "date" or "code" is the user's own, and is carried through.
-    keys = {field: field for field in USUAL_NAMES} | dict(source.columns)
+    # Unlike a table's columns, the keys are fixed: "date", "code" or "name" is the user's own.
+    keys = {field: field for field in USUAL_NAMES} | {"name": ""} | dict(source.columns)
     for row in rows(source):
         if isinstance(row, InputError):
             yield row
@@ -34,11 +37,7 @@ def rows(source: Source) -> Rows:
         for number, line in enumerate(lines, 1):
             if line.isspace() or not line:
                 continue
-            if (
-                is_empty
-                and (line.strip() == "{" or line.lstrip().startswith("["))
-                and source.name.endswith(".json")
-            ):
+            if is_empty and WHOLE_JSON.match(line):
                 raise InputError("one JSON value, not JSON Lines; write one object a line")
             is_empty = False
             try:

@@ -1,6 +1,7 @@
 """A path, a pipe or standard input as a Source."""
 
 import codecs
+import os
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
@@ -12,7 +13,7 @@ from tempfile import TemporaryDirectory
 from finspacy.errors import InputError
 from finspacy.readers.columns import USUAL_NAMES
 from finspacy.readers.formats import READERS, cause_of
-from finspacy.readers.sources import Source
+from finspacy.readers.sources import Source, open_bytes
 
 
 def check_options(columns: Mapping[str, str] | None, encoding: str | None, input_format: str | None) -> None:
@@ -39,10 +40,13 @@ def open_source(path: Path, columns: Mapping[str, str] | None, encoding: str | N
                 copy.open("wb") as out,
             ):
                 shutil.copyfileobj(pipe, out)
-            yield Source(str(path), copy.stat().st_size, partial(copy.open, "rb"), encoding, named)
+            yield Source(str(path), copy.stat().st_size, partial(open_bytes, copy), encoding, named)
         return
     try:
         size = path.stat().st_size
     except OSError as error:
         raise InputError(f"{path}: {cause_of(error)}") from None
-    yield Source(str(path), size, partial(path.open, "rb"), encoding, named)
+    # A name in another encoding than the system's must still be fit to print.
+    yield Source(
+        os.fsencode(path).decode(errors="backslashreplace"), size, partial(open_bytes, path), encoding, named
+    )

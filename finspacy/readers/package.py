@@ -12,18 +12,18 @@ from finspacy.readers import html
 from finspacy.readers.filings import filing_document
 from finspacy.readers.formats import UNREADABLE, cause_of, read_source
 from finspacy.readers.prose import Block
-from finspacy.readers.sources import Results, Source
+from finspacy.readers.sources import Results, Source, open_bytes
 
 AUDIT_REPORT = re.compile(r"AuditDoc/|jpaud-")
 
 
 def read_folder(folder: Path) -> Results:
-    package = Source(str(folder), 0, partial(folder.open, "rb"))
+    package = Source(str(folder), 0, partial(open_bytes, folder))
     try:
         next(folder.iterdir(), None)  # rglob keeps quiet about a folder that may not be read
         members = {
             path.relative_to(folder).as_posix(): Source(
-                str(path), path.stat().st_size, partial(path.open, "rb")
+                str(path), path.stat().st_size, partial(open_bytes, path)
             )
             for path in sorted(folder.rglob("[!.]*"))
             if path.is_file()

@@ -31,7 +31,7 @@ def read(source: Source) -> Results:
 
 
 def _cover(pages: list[list[Line]]) -> str:
-    """The top of the first page, or of the form's own cover where a title page and contents come before it."""
+    """The top of the first page, or of the form's own cover if that follows a title page."""
     covers = [page for page in pages[:6] if any("【提出日】" in line.text for line in page)]
     lines = sorted(next(filter(None, covers + pages), []), key=lambda line: -round(line.bottom))
     return "\n".join(line.text for line in lines[:COVER_LINES])

@@ -65,7 +65,7 @@ def _is_furniture(line: Line, running: set[tuple[str, int]]) -> bool:
 
 
 def _right_margin(lines: list[Line]) -> float:
-    """Where the page's prose wraps. A short page has no line that reaches it, which the width of the rest shows."""
+    """Where the page's prose wraps; with little prose, how far its other lines reach."""
     worded = [line.right for line in lines if WORDING.search(line.text)]
     edges = worded if len(worded) > 3 else [line.right for line in lines]
     return quantiles(edges, n=10, method="inclusive")[-1] if len(edges) > 3 else max(edges, default=0)

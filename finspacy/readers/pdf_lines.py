@@ -14,7 +14,7 @@ FIGURE_CELL = re.compile(
     r"(?<!\S)(?:[△▲$(（+-]?\d[\d,.]*[%％)）]?|[―－—-])(?!\S|\s[年月日兆億万千百円件社人名％%倍ポ])"
 )
 WORDING = re.compile(r"[ぁ-ん][、。，．]|[ぁ-ん].*[、。]|(?:\b[a-z]+,? (?:\S+ )?){5}")
-DOUBLED = re.compile(r"(\S)\1+(\S)\2+")
+REPEATED = re.compile(r"(?<=([^\s…・.]))\1")
 # The library puts a space wherever the font changes, as it does around figures and Latin words.
 FONT_CHANGE = re.compile(rf"(?<=[{JAPANESE}]) (?=[!-~])|(?<=[!-~]) (?=[{JAPANESE}])")
 MARGIN = 0.12  # of the page's height, where running headers and page numbers stand
@@ -85,14 +85,14 @@ def _spans(text_page: pdfium.PdfTextPage, text: str) -> Iterator[tuple[int, int]
 
 def _without_overprint(text_page: pdfium.PdfTextPage, text: str, start: int, end: int) -> str:
     """Bold is often faked by printing each character again, a hair to the side."""
-    written = text[start:end]
-    if any(not doubled[0].isdigit() for doubled in DOUBLED.finditer(written)) and "……" not in written:
-        boxes = [text_page.get_charbox(index, loose=True) for index in range(start, end)]
-        written = written[0] + "".join(
-            character
-            for character, previous, box, before in zip(written[1:], written, boxes[1:], boxes, strict=False)
-            if character != previous or abs(box[0] - before[0]) > (box[2] - box[0]) / 3
-        )
+
+    def unless_overprinted(repeat: re.Match[str]) -> str:
+        left, _, right, _ = text_page.get_charbox(start + repeat.start(), loose=True)
+        shift = left - text_page.get_charbox(start + repeat.start() - 1, loose=True)[0]
+        # The two letters of a ligature such as ff also share one place.
+        return "" if abs(shift) < (right - left) / 3 and repeat[0] not in "ft" else repeat[0]
+
+    written = REPEATED.sub(unless_overprinted, text[start:end])
     # Characters outside the basic plane come as two halves.
     return written.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 

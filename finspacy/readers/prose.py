@@ -14,6 +14,8 @@ FURNITURE = re.compile(
 )
 NUMBER = re.compile(r"\d[\d,.，．]*")
 LIST_ITEM = re.compile(r"[・･•▪◦➢➤]\s?\S|- \S")
+TABLE_NOTE = re.compile(r"[(（]注")
+TICK_BOX = re.compile(r"[:：] ?[有無](?: |$)|[☐☒]")
 LONGEST_HEADING = 100
 MOST_HEADINGS = 6  # more in a row than this are the labels of a chart
 
@@ -31,6 +33,8 @@ def rejoin(blocks: Iterable[Block]) -> Iterator[Block]:
     """Mend sentences that the author or a page break split over several paragraphs."""
     pieces: list[str] = []
     for block in blocks:
+        if _is_furniture(block.text):
+            continue
         if pieces and block.text and runs_on(pieces[-1], block.text):
             pieces += [glue(pieces[-1], block.text), block.text]
             continue
@@ -65,16 +69,27 @@ def _keep_prose(blocks: Iterable[Block]) -> list[Block]:
         text = block.text
         if CONTENTS_LINE.search(text) and "。" not in text:
             headings, above_figures = [], []
-        elif text and (FURNITURE.fullmatch(text) or UNIT.match(text)) and "。" not in text:
+        elif _is_furniture(text):
             continue
+        elif above_figures and not headings and TABLE_NOTE.match(text):
+            kept += [block] if _is_prose(text) else []
         elif _is_prose(text):
             kept += [*(headings or above_figures)[-MOST_HEADINGS:], block]
             headings, above_figures = [], []
-        elif text and len(text) <= LONGEST_HEADING and len(NUMBER.findall(text)) < 8:
+        elif (
+            text
+            and len(text) <= LONGEST_HEADING
+            and len(NUMBER.findall(text)) < 8
+            and not TICK_BOX.search(text)
+        ):
             headings.append(block)
         elif headings:
             headings, above_figures = [], headings
     return kept
+
+
+def _is_furniture(text: str) -> bool:
+    return bool(text and (FURNITURE.fullmatch(text) or UNIT.match(text))) and "。" not in text
 
 
 def _is_prose(text: str) -> bool:

@@ -41,7 +41,7 @@ def read(
     root = Path(path)
     for result in _results(root, known, columns, encoding, input_format):
         if isinstance(result, Document):
-            place = f"{result.source}" if result.row is None else f"{result.source}:{result.row}"
+            place = str(result.source) if result.row is None else f"{result.source}:{result.row}"
             own_id = result.id or (place if id is None else id + place.removeprefix(str(root)))
             if len(result.text) <= MOST_CHARACTERS:
                 details = known.details(own_id, result.source or "") | given
@@ -63,7 +63,7 @@ def _results(
 ) -> Results:
     path = None
     for path in find_files(root):
-        if path != root and known.path and path.resolve() == known.path:
+        if known.path and path.resolve() == known.path:  # it may lie among the files that it describes
             continue
         try:
             if path.is_dir():

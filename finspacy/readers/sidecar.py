@@ -1,4 +1,4 @@
-"""A table that says what files do not: company, date, kind and name, by path, file name, folder name or id."""
+"""A table that gives the company, date, kind and name of files, by path, name, folder or id."""
 
 import unicodedata
 from dataclasses import dataclass, field
@@ -9,7 +9,8 @@ from finspacy.errors import InputError
 from finspacy.readers.columns import find_columns, json_safe, plain_name, row_details
 from finspacy.readers.rows import read_rows
 
-KEY_NAMES = ["path", "filepath", "file", "filename", "source", "folder", "パス", "ファイル", "ファイル名", "フォルダ", "フォルダ名"]  # fmt: skip
+FILE_NAMES = ("path", "filepath", "file", "filename", "source", "パス", "ファイル", "ファイル名")
+FOLDER_NAMES = ("folder", "フォルダ", "フォルダ名")
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,10 @@ def _load(path: Path, resolved: Path, version: object) -> Sidecar:
     for number, values in read_rows(path):
         try:
             details = row_details(json_safe(values), find_columns(values, {}))
-            names = [cell for name, cell in values.items() if plain_name(name) in KEY_NAMES and cell]
             own_id = details.pop("id", None)
-            if not names and not own_id:
+            if not (name := _path_in(values) or own_id):
                 raise InputError("a sidecar row needs a path, file, folder or id")
-            key = _key(str(names[0] if len(names) == 1 else _joined(values) if names else own_id))
+            key = _key(name)
             if entries.setdefault(key, details) != details:
                 raise InputError(f"{key!r} is listed twice, with different details")
         except InputError as error:
@@ -50,11 +50,13 @@ def _load(path: Path, resolved: Path, version: object) -> Sidecar:
     return Sidecar(resolved, entries)
 
 
-def _joined(values: dict[str, object]) -> str:
-    """The path of a row that has a folder column beside its file column."""
+def _path_in(values: dict[str, object]) -> str:
+    """A row may name a folder, a file or both."""
     cells = {plain_name(name): str(cell) for name, cell in values.items() if cell}
-    folder = [cells.pop(name) for name in ("folder", "フォルダ", "フォルダ名") if name in cells]
-    return "/".join(folder[:1] + [cells[name] for name in KEY_NAMES if name in cells][:1])
+    folders, files = (
+        [cells[name] for name in names if name in cells] for names in (FOLDER_NAMES, FILE_NAMES)
+    )
+    return "/".join(folders[:1] + files[:1])
 
 
 def _key(name: str) -> str:

@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import IO
 
 from finspacy.documents import Document
@@ -11,7 +12,7 @@ from finspacy.errors import InputError
 from finspacy.readers.limits import MOST_FILE_BYTES, MOST_LINE_CHARACTERS, check_limit
 
 # Left to choose among all encodings, the library takes short cp932 for Korean.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "euc_jp", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "euc_jp", "cp1252"]
 SAMPLE_BYTES = 1 << 18
 
 # Readers yield the error of one row or member, so that they can go on to the next.
@@ -68,10 +69,16 @@ class Source:
             # Cut between characters, at an even length for UTF-16.
             end = max(sample.rfind(mark) for mark in (b"\n", b" ", b">"))
             sample = sample[: end + end % 2] if end > SAMPLE_BYTES // 2 else self.content()
-        match = from_bytes(sample, cp_isolation=ENCODINGS).best()
+        matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0)
+        # They come best first, but a few words of UTF-8 can score better as cp932.
+        match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
         if match is None:
             raise InputError("binary data, or text in an unusual encoding that must be named")
         return match.encoding
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _bounded_lines(stream: IO[str]) -> Iterator[str]:

@@ -52,7 +52,7 @@ def _sheets(source: Source) -> Iterator[tuple[str, Cells]]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for about in workbook.sheets_metadata:
             if about.visible == SheetVisibleEnum.Visible:
-                sheet = workbook.get_sheet_by_name(about.name)
+                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                 if sheet.height:
                     yield about.name, enumerate((list(map(_as_text, row)) for row in sheet.iter_rows()), 1)
     except CalamineError as error:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from finspacy.errors import InputError
-from finspacy.readers.columns import Rows, find_columns, plain_name, row_document
+from finspacy.readers.columns import Rows, find_columns, row_document
 from finspacy.readers.sources import Results, Source
 
 HEADER_ROWS = 30  # titles, notes and empty rows may stand above the header
@@ -14,7 +14,7 @@ Cells = Iterator[tuple[int, list[str] | InputError]]
 
 def header_rank(cells: Sequence[str], named: Mapping[str, str]) -> tuple[int, int]:
     """How much a row looks like the header: its known names, then its width."""
-    known = {plain_name(name) for name in [*find_columns(cells, named).values()]}
+    known = find_columns(cells, named)
     return len(known), sum(bool(cell.strip()) for cell in cells) if known else 0
 
 
@@ -38,11 +38,11 @@ def named_rows(source: Source, cells: Cells) -> Rows:
             )
         else:
             padded = zip(names, chain(row, [""] * len(names)), strict=False)
-            yield number, {name: cell for (name, is_named), cell in padded if is_named or cell}
+            yield number, {name: cell.strip() for (name, is_named), cell in padded if is_named or cell}
 
 
 def documents(source: Source, rows: Rows) -> Results:
-    columns = None
+    columns: dict[str, str] | None = None
     for row in rows:
         if isinstance(row, InputError):
             columns = columns or {}

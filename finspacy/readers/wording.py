@@ -8,7 +8,7 @@ JAPANESE = "\u3001-\u30ff\u3400-\u9fff\uff01-\uffef"
 HAS_JAPANESE = re.compile(r"[ぁ-ヿ一-鿿]")
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b-\u200d\ufeff\ufffe]")
 SYMBOL_FONT_BULLET = re.compile("^[\uf000-\uf0ff]")
-JAPANESE_STOP = re.compile(r"[。｡]|[ぁ-ん][．.](?!\d)|(?:ます|ました|です|ません)$")
+JAPANESE_STOP = re.compile(r"[。｡]|[ぁ-ん][．.](?!\d)|(?:ます|です|ません|[しっれ]た|する|[あい]る|ない)$")
 ENGLISH_STOP = re.compile(
     r"(?<=[\w%)”\"])(?<!\bInc)(?<!\bLtd)(?<!\bCo)(?<!\bCorp)[.?!][)”\"]?(?: [A-Z]|$)|:$"
 )
@@ -16,12 +16,14 @@ FINISHED = re.compile(r"(?:[。｡．！？][」』）)]?|[.?!:：][)”\"]?)$")
 BULLET = re.compile(r"[・･•●○◎■□◆◇▪◦➢➤►▶✓]|[-–] ")
 NUMBERING = re.compile(
     r"[①-⑳⑴-⒇Ⅰ-Ⅻ【＜<〔［\[≪《※＊*]|[(（]\s?(?:\d{1,2}|[a-zA-Zａ-ｚア-ン]|[ivxⅰ-ⅹ]+|注\s?\d*)\s?[)）]"
-    r"|(?:\d{1,2}|[a-zａ-ｚA-Zア-ン])[.．](?!\d|[A-Z]\.)|(?:\d{1,2}|[a-zａ-ｚ])[)）]|注\s?\d*[)）:：.．]|[１-９] [一-鿿]{2}"
+    r"|(?:\d{1,2}|[a-zａ-ｚA-Zア-ン])[.．](?!\d|[A-Z]\.)"
+    r"|(?:\d{1,2}|[a-zａ-ｚ])[)）]|注\s?\d*[)）:：.．]|[１-９] [一-鿿]{2}"
 )
 # A sentence starts with a hiragana only in a few words; anything else is the rest of a word or a clause.
 MID_SENTENCE_START = re.compile(
-    r"[、。，」）ァィゥェォッャュョー]|(?!こ[のれうこち]|そ[のれうしこ]|また|まず|なお|さら|しかし|したが|わが|わた|ただし"
-    r"|いずれ|いま|あわせ|あら|かかる|すべて|すなわち|つ[ぎま]|よって|より|ほか|うち|ものづ|のれん|たな卸|[おご][一-鿿])[ぁ-ん]"
+    r"[、。，」）ァィゥェォッャュョー]|(?!こ[のれうこち]|そ[のれうしこ]|また|まず|なお|さら|しかし|したが|わが|わた"
+    r"|ただし|いずれ|いま|あわせ|あら|かかる|すべて|すなわち"
+    r"|つ[ぎま]|よって|より|ほか|うち|ものづ|のれん|たな卸|[おご][一-鿿])[ぁ-ん]"
 )
 MID_SENTENCE_END = re.compile(r"(?:[をがにはでてしやび]|(?<!こ)と|(?<!も)の|(?<!とお)り)$")
 CLAUSE = re.compile(r"[ぁ-ん]、|。.{2}")
