@@ -7,6 +7,11 @@ _HOMES = {
     "load": "finspacy.loading",
     "add_pipes": "finspacy.loading",
     "make_doc": "finspacy.loading",
+    "read": "finspacy.readers",
+    "Document": "finspacy.documents",
+    "EvidenceStore": "finspacy.evidence.store",
+    "why": "finspacy.evidence.search",
+    "chain": "finspacy.evidence.chains",
     "FinspacyError": "finspacy.errors",
 }
 __all__ = list(_HOMES)

@@ -1,12 +1,13 @@
 """All that knows a language. Each has a package here that defines `RULES`."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from typing import Any
 
-from finspacy.errors import PipelineError
+from finspacy.errors import InputError, PipelineError
 
 LANGUAGES = ("ja", "en")
 
@@ -20,6 +21,7 @@ class Rules:
     # From a token's text, norm and tag: the word to look up, and the features to hash.
     describe: Callable[[str, str, str], tuple[str, tuple[str, str, str, str]]]
     is_foreign: Callable[[str], bool]
+    stance: re.Pattern[str]  # with the groups mild, positive and negative
     host_tokenizers: tuple[dict[str, Any], ...] = ()  # other settings of `tokenizer` to train on
 
 
@@ -28,3 +30,11 @@ def rules_for(lang: str) -> Rules:
     if lang not in LANGUAGES:
         raise PipelineError(f"finspacy has no rules or weights for {lang!r}; use {' or '.join(LANGUAGES)}")
     return import_module(f"finspacy.lang.{lang}").RULES
+
+
+def check_language(text: str, lang: str) -> None:
+    rules = rules_for(lang)
+    if rules.is_foreign(text):
+        others = [code for code in LANGUAGES if not rules_for(code).is_foreign(text)]
+        advice = "".join(f"; for {rules_for(c).name}, use --lang {c} or finspacy.load({c!r})" for c in others)
+        raise InputError(f"the text is not {rules.name}, the pipeline's language{advice}")

@@ -47,5 +47,7 @@ def _full_lines(lines: list[str]) -> list[bool]:
     widths = [(len(line) + len(line.encode(errors="replace"))) // 2 for line in lines]
     margin = max(widths)
     # Spaced text wraps at a word, so its edge is more ragged.
-    full = [width >= margin - (14 if line.isascii() else 4) for line, width in zip(lines, widths, strict=True)]
+    full = [
+        width >= margin - (14 if line.isascii() else 4) for line, width in zip(lines, widths, strict=True)
+    ]
     return full if margin in WRAP_WIDTHS and sum(full[:-1]) >= 2 else [False] * len(lines)

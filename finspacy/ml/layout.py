@@ -1,30 +1,36 @@
 """Where the sentences of a batch of Docs lie, once its tokens are rows of one matrix."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from spacy.attrs import IDX, LENGTH
+from spacy.attrs import IDX, IS_SPACE, LENGTH
 from spacy.tokens import Doc, Span
 
-from finspacy.lang import rules_for
+from finspacy.lang import check_language, rules_for
 from finspacy.lang.sentences import sentence_bounds
+from finspacy.results import SENTENCES
 
-SENTENCES = "fin_sentences"
+LETTER = re.compile(r"[^\W\d_]|[㈀-㏿⺀-⿕]")
 
 
 def token_bounds(doc: Doc, characters: Sequence[Sequence[int]]) -> np.ndarray:
     """For each [start, end) in characters, the [start, end) of the tokens that it touches."""
     starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
     wanted = np.array(characters, dtype=np.int64).reshape(-1, 2)
-    return np.stack([np.searchsorted(starts + lengths, wanted[:, 0], "right"), starts.searchsorted(wanted[:, 1])], 1)
+    return np.stack(
+        [np.searchsorted(starts + lengths, wanted[:, 0], "right"), starts.searchsorted(wanted[:, 1])], 1
+    )
 
 
 def find_sentences(doc: Doc) -> list[Span]:
     """Our sentences, found now if no component has yet."""
     if SENTENCES not in doc.spans:
-        spans, done = [], 0
-        for start, end in token_bounds(doc, sentence_bounds(doc.text, rules_for(doc.lang_))).tolist():
+        text, spans, done = doc.text, [], 0
+        check_language(text, doc.lang_)
+        bounds = sentence_bounds(text, rules_for(doc.lang_)) if LETTER.search(text) else []
+        for start, end in token_bounds(doc, bounds).tolist():
             # A token that straddles two sentences stays with the first.
             if end > done:
                 spans.append(Span(doc, max(start, done), end))
@@ -56,12 +62,32 @@ class Layout:
         tokens = np.arange(len(self.token_sentences))
         return (tokens >= self.starts[self.token_sentences]) & (tokens < self.ends[self.token_sentences])
 
+    @cached_property
+    def is_space(self) -> np.ndarray:
+        return np.concatenate([doc.to_array(IS_SPACE) for doc in self.docs]).astype(bool)
+
+    def doc_of(self, token: int) -> int:
+        return int(self.doc_starts.searchsorted(token, "right")) - 1
+
+    def rows(self, doc: int, characters: Sequence[Sequence[int]]) -> np.ndarray:
+        """Spans of one Doc, from its characters to the batch's tokens."""
+        return token_bounds(self.docs[doc], characters) + self.doc_starts[doc]
+
+    def characters(self, doc: int, start: int, end: int) -> list[int] | None:
+        """The reverse of `rows`, for one span. A negative start means that there is none."""
+        if start < 0:
+            return None
+        span = self.docs[doc][start - self.doc_starts[doc] : end - self.doc_starts[doc]]
+        return [span.start_char, span.end_char]
+
     def window(self, sentences: np.ndarray, before: int, after: int) -> tuple[np.ndarray, np.ndarray]:
         """[start, end) in tokens of each sentence with its neighbours in the same Doc."""
         docs = self.sentence_docs[sentences]
         first = self.first_sentences[docs]
         last = first + self.sentence_counts[docs] - 1
-        return self.starts[np.maximum(sentences - before, first)], self.ends[np.minimum(sentences + after, last)]
+        return self.starts[np.maximum(sentences - before, first)], self.ends[
+            np.minimum(sentences + after, last)
+        ]
 
     def by_doc(self, per_sentence: np.ndarray) -> list[np.ndarray]:
         return np.split(per_sentence, self.first_sentences[1:])

@@ -7,6 +7,21 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from finspacy.errors import PipelineError
+
+SHIPPED = "shipped"
+MODELS = Path(__file__).parent.parent / "models"
+
+
+def pretrained_file(pretrained: str, lang: str, part: str) -> Path:
+    """`pretrained` is "shipped", or a folder that the `package` step wrote."""
+    path = (MODELS / lang if pretrained == SHIPPED else Path(pretrained)) / f"{part}.safetensors"
+    if not path.is_file():
+        raise PipelineError(
+            f"no {pretrained} weights of {part} for {lang!r}; train it, with pretrained set to null"
+        )
+    return path
+
 
 def to_bytes(module: nn.Module, half: bool = False) -> bytes:
     state = {name: tensor.detach().cpu().clone() for name, tensor in module.state_dict().items()}

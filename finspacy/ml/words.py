@@ -2,6 +2,8 @@
 
 import zlib
 from functools import lru_cache
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from finspacy.lang import rules_for
 
@@ -30,3 +32,15 @@ class Words:
         first = next((self.rows[word[:size]] for size in sizes if word[:size] in self.rows), UNKNOWN)
         last = next((self.rows[word[-size:]] for size in sizes if word[-size:] in self.rows), UNKNOWN)
         return first, last
+
+
+_indexed: WeakKeyDictionary[Any, tuple[Any, Words]] = WeakKeyDictionary()
+
+
+def words_of(encoder: Any, lang: str) -> Words:
+    """The index of an encoder's word table. It is kept off the encoder, which must stay picklable."""
+    table, words = _indexed.get(encoder, (None, None))
+    if words is None or table is not encoder.words:
+        words = Words(lang, encoder.word_list())
+        _indexed[encoder] = encoder.words, words
+    return words

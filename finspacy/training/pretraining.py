@@ -39,7 +39,9 @@ class Pretrainer(nn.Module):
         rows = self.encoder.embed(features).float()
         # Some of the chosen words stay visible, since none is masked in use.
         hidden = beside(masked[len(masked) // 8 :], rows)
-        rows = self.encoder.contextualise(rows.index_copy(0, hidden, self.mask.expand(len(hidden), -1)), lengths)
+        rows = self.encoder.contextualise(
+            rows.index_copy(0, hidden, self.mask.expand(len(hidden), -1)), lengths
+        )
         chosen, answers = pick(rows, masked), pick(features, masked)
         words = cross_entropy(self.guess_word(chosen), answers[:, 1].clamp(max=PREDICTED_WORDS - 1))
         surfaces = cross_entropy(self.guess_surface(chosen), answers[:, 2])
@@ -63,7 +65,9 @@ def pretrain(folder: Path, epochs: int = 20, device: str = "cpu", tokens_a_batch
     corpus = np.load(folder / "tokens.npz")
     lengths, classes = corpus["lengths"].astype(np.int64), corpus["classes"].astype(np.int64)
     starts = np.cumsum(lengths) - lengths
-    types, tokens = (torch.as_tensor(corpus[name].astype(np.int64), device=device) for name in ("types", "tokens"))
+    types, tokens = (
+        torch.as_tensor(corpus[name].astype(np.int64), device=device) for name in ("types", "tokens")
+    )
     encoder = LstmEncoder(dropout=0.03)
     for name, table in safetensors.torch.load_file(folder / "vectors.safetensors").items():
         setattr(encoder, name, table)

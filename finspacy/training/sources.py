@@ -98,7 +98,9 @@ class Corpora:
 
     def unlabelled(self, split: str = "train") -> list[Record]:
         """Public documents of a split, less those that our labels put on the other side."""
-        ids, texts = (self.held_out_ids, self.held_out_texts) if split == "train" else (self.trained_ids, set())
+        ids, texts = (
+            (self.held_out_ids, self.held_out_texts) if split == "train" else (self.trained_ids, set())
+        )
         return [
             record
             for record in self.public.values()

@@ -2,6 +2,7 @@ import re
 
 from finspacy.lang import Rules
 from finspacy.lang.en.sentences import continues, sentence_ends
+from finspacy.lang.en.stance import STANCE
 
 DIGITS = re.compile(r"\d[\d,.]*")
 LATIN = re.compile(r"[A-Za-z]")
@@ -28,4 +29,5 @@ RULES = Rules(
     continues=continues,
     describe=describe,
     is_foreign=is_foreign,
+    stance=STANCE,
 )

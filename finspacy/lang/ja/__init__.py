@@ -3,6 +3,7 @@ import re
 from finspacy.lang import Rules
 from finspacy.lang.ja.characters import fold
 from finspacy.lang.ja.sentences import continues, sentence_ends
+from finspacy.lang.ja.stance import STANCE
 
 JAPANESE = re.compile(r"[ぁ-ヿ一-鿿ｦ-ﾟ⺀-⿕]")
 FOREIGN_WORD = re.compile(r"\b[a-z]{2,}\b|[가-힣]+|[а-я]{2,}")
@@ -27,5 +28,6 @@ RULES = Rules(
     continues=continues,
     describe=describe,
     is_foreign=is_foreign,
+    stance=STANCE,
     host_tokenizers=({"split_mode": "A"},),
 )

@@ -1,0 +1,107 @@
+"""Making pipelines and Docs."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from finspacy.documents import Document
+from finspacy.errors import InputError, PipelineError
+from finspacy.lang import LANGUAGES, check_language, rules_for
+from finspacy.metadata import normalise_company, normalise_date
+from finspacy.results import ASKED, DOCUMENT
+
+DEFAULT_PIPES = (
+    "fin_sentencizer",
+    "fin_salience",
+    "fin_clues",
+    "fin_causal",
+    "fin_forecast",
+    "fin_uncertainty",
+)
+
+
+def load(name: str | Path = "ja", *, only: Iterable[str] | None = None) -> Language:
+    """The shipped pipeline for "ja" or "en", or one that was saved. `only` names the components to run."""
+    if name in LANGUAGES:
+        nlp = add_pipes(blank(str(name)))
+    elif (Path(name) / "config.cfg").is_file() or (
+        isinstance(name, str) and name and spacy.util.is_package(name)
+    ):
+        nlp = spacy.load(name)
+    else:
+        raise PipelineError(f"{name} is neither a language ({', '.join(LANGUAGES)}) nor a saved pipeline")
+    if only is not None:
+        for pipe in (set(DEFAULT_PIPES) - set(only)) & set(nlp.pipe_names):
+            nlp.disable_pipe(pipe)
+    return nlp
+
+
+def add_pipes(nlp: Language) -> Language:
+    """Add those of the default components that are missing, in order, and lift Sudachi's length limit."""
+    rules_for(nlp.lang)
+    tokenizer = nlp.config["nlp"]["tokenizer"]
+    if (
+        tokenizer["@tokenizers"] == "spacy.ja.JapaneseTokenizer"
+        and type(nlp.tokenizer).__name__ == "JapaneseTokenizer"
+    ):
+        ours = rules_for("ja").tokenizer | {"split_mode": nlp.tokenizer.split_mode}  # type: ignore[attr-defined]
+        nlp.tokenizer = spacy.registry.resolve({"tokenizer": ours})["tokenizer"](nlp)
+        nlp.config["nlp"]["tokenizer"] = ours
+    order = (*DEFAULT_PIPES, "fin_evidence")
+    for i, factory in enumerate(DEFAULT_PIPES):
+        factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.component_names}
+        if factory not in factories.values():
+            nlp.add_pipe(
+                factory, before=next((name for name, f in factories.items() if f in order[i:]), None)
+            )
+    return nlp
+
+
+def blank(lang: str, vocab: Vocab | bool = True, **tokenizer: Any) -> Language:
+    return spacy.blank(
+        lang, vocab=vocab, config={"nlp": {"tokenizer": rules_for(lang).tokenizer | tokenizer}}
+    )
+
+
+def blank_pipelines(lang: str, vocab: Vocab | bool = True) -> list[Language]:
+    """One for each way that host pipelines split this language's words, ours first."""
+    ours = blank(lang, vocab)
+    return [ours, *(blank(lang, ours.vocab, **settings) for settings in rules_for(lang).host_tokenizers)]
+
+
+def make_doc(
+    nlp: Language, text: str | Document, *, forecasts: Iterable[str] | None = None, **details: Any
+) -> Doc:
+    """A Doc that knows its `id`, `company`, `published` and the other fields of a Document.
+
+    `forecasts` are quotations from the text: fin_forecast answers "why?" for these, in place of its own.
+    """
+    document = replace(Document(text) if isinstance(text, str) else text, **details)
+    document = replace(
+        document,
+        id=None if document.id is None else str(document.id),
+        company=normalise_company(document.company),
+        published=normalise_date(document.published),
+    )
+    check_language(document.text, nlp.lang)
+    doc = nlp.make_doc(document.text)
+    doc.user_data[DOCUMENT] = document.details()
+    if forecasts is not None:
+        doc.user_data[ASKED] = [
+            _locate(document.text, quote)
+            for quote in ([forecasts] if isinstance(forecasts, str) else forecasts)
+        ]
+    return doc
+
+
+def _locate(text: str, quote: str) -> list[int]:
+    quote = quote.strip()
+    if not quote or quote not in text:
+        raise InputError(f"the forecast {quote!r} is not in the text; quote it exactly")
+    return [text.index(quote), text.index(quote) + len(quote)]

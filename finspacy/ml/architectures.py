@@ -1,0 +1,41 @@
+"""Joins any spaCy encoder to one of our heads."""
+
+from collections.abc import Callable
+
+import torch
+from spacy.tokens import Doc
+from thinc.api import Model, torch2xp, xp2torch
+from torch import Tensor, nn
+
+from finspacy.ml.shim import ModuleShim, shim_of
+from finspacy.ml.small_encoder import Encoder
+
+
+def with_head(tok2vec: Encoder, head: nn.Module, rate: float) -> Model[list[Doc], Tensor]:
+    """The model gives the batch's vectors as one tensor, for the component to hand to the head."""
+    shims = [ModuleShim(head, rate)]
+    return Model(
+        "finspacy_head", _forward, init=_init, layers=[tok2vec], shims=shims, refs={"tok2vec": tok2vec}
+    )  # type: ignore[arg-type]
+
+
+def _init(model: Model, X: list[Doc], Y: object = None) -> None:
+    tok2vec = model.get_ref("tok2vec")
+    tok2vec.initialize(X=X)
+    sample = torch.zeros(1, tok2vec.predict(X)[0].shape[1], device=shim_of(model).device)
+    for layer in list(shim_of(model).module.modules()):
+        if isinstance(layer, nn.LazyLinear):
+            layer(sample)
+
+
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Tensor, Callable]:
+    vectors, backprop_vectors = model.get_ref("tok2vec")(docs, is_train)
+    joined = vectors[0] if len(vectors) == 1 else model.ops.xp.concatenate(vectors)
+    shim_of(model).module.train(is_train)
+
+    def backprop(d_rows: Tensor) -> list[Doc]:
+        return backprop_vectors(
+            [torch2xp(part, ops=model.ops) for part in d_rows.split([len(v) for v in vectors])]
+        )
+
+    return xp2torch(joined, requires_grad=is_train), backprop

@@ -1,0 +1,133 @@
+"""What each component reads from the encoder's vectors. Per-token and per-sentence labels use NaN for "unknown"."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
+
+from finspacy.ml.layers import (
+    AttentionPool,
+    BiLSTM,
+    Padding,
+    beside,
+    group_log_softmax,
+    group_sum,
+    mlp,
+    pick,
+    ranges,
+)
+from finspacy.ml.layout import Layout
+from finspacy.ml.pointer import SpanPointer
+
+
+def flag_loss(logits: Tensor, truth: np.ndarray) -> Tensor:
+    labels = beside(truth.astype(np.float32), logits)
+    known = ~labels.isnan()
+    return binary_cross_entropy_with_logits(logits[known].float(), labels[known], reduction="sum")
+
+
+def choice_loss(log_chances: Tensor, truth: np.ndarray) -> Tensor:
+    return -(log_chances * beside(np.nan_to_num(truth).astype(np.float32), log_chances)).sum()
+
+
+class SentenceVectors(nn.Module):
+    def __init__(self, width: int, dropout: float):
+        super().__init__()
+        self.project = nn.Sequential(nn.Dropout(dropout), nn.LazyLinear(width), nn.ReLU())
+        self.pool = AttentionPool(width)
+        self.finish = nn.Sequential(nn.LayerNorm(width), nn.Dropout(dropout))
+
+    def forward(self, rows: Tensor, layout: Layout) -> Tensor:
+        words = pick(self.project(rows), ranges(layout.starts, layout.lengths))
+        return self.finish(self.pool(words, layout.lengths))
+
+
+class SentenceContext(BiLSTM):
+    """Each sentence among the others of its document."""
+
+    def forward(self, sentences: Tensor, layout: Layout) -> Tensor:  # type: ignore[override]
+        counts = layout.sentence_counts
+        return super().forward(sentences, Padding(counts[counts > 0], sentences))
+
+
+class UncertaintyHead(nn.Module):
+    """Kuwana §3: a classifier over the encoder, here for each sentence."""
+
+    def __init__(self, width: int, dropout: float):
+        super().__init__()
+        self.sentences = SentenceVectors(width, dropout)
+        self.classify = nn.Linear(width, 1)
+
+    def forward(self, rows: Tensor, layout: Layout) -> Tensor:
+        return self.classify(self.sentences(rows, layout))[:, 0]
+
+
+class SalienceHead(nn.Module):
+    """Yamaoka §2: self-attention over sentence vectors, learnt from the document's polarity.
+
+    Two corrections to the attention start at zero, and stay there unless there are labels for them:
+    one for boilerplate, and one for the key sentence.
+    """
+
+    def __init__(self, width: int, dropout: float):
+        super().__init__()
+        self.sentences = SentenceVectors(width, dropout)
+        self.attend = nn.Sequential(nn.Linear(width, width // 2), nn.Tanh(), nn.Linear(width // 2, 1))
+        self.polarity = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 3))
+        self.context = SentenceContext(width, width // 2)
+        self.compare = nn.Sequential(nn.Linear(width * 5 // 2, width), nn.ReLU(), nn.Dropout(dropout))
+        self.key = nn.Linear(width, 1, bias=False)
+        self.routine = nn.Linear(width, 1)
+        for parameter in (*self.key.parameters(), *self.routine.parameters()):
+            nn.init.zeros_(parameter)
+
+    def forward(self, rows: Tensor, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
+        """Log-probabilities of polarity and of salience, and logits of boilerplate."""
+        sentences = self.sentences(rows, layout)
+        docs, count = beside(layout.sentence_docs, rows), len(layout.docs)
+        routine = self.routine(sentences)[:, 0]
+        attention = self.attend(sentences)[:, 0] + logsigmoid(-routine).detach()
+        # A weighted mean, so that polarity does not drift with the document's length.
+        documents = group_sum(
+            sentences * group_log_softmax(attention, docs, count).exp()[:, None], docs, count
+        )
+        compared = self.compare(
+            torch.cat([sentences, sentences * documents[docs], self.context(sentences, layout)], 1)
+        )
+        salience = group_log_softmax(attention + self.key(compared)[:, 0], docs, count)
+        return self.polarity(documents).float().log_softmax(1), salience, routine
+
+
+class TokenTagger(nn.Module):
+    """Takamine §4: an MLP on each token's vector."""
+
+    def __init__(self, width: int, dropout: float, tags: int = 1):
+        super().__init__()
+        self.classify = nn.Sequential(nn.Dropout(dropout), mlp(width, tags, dropout))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return self.classify(rows)
+
+
+class CausalHead(nn.Module):
+    def __init__(self, width: int, dropout: float):
+        super().__init__()
+        # A token is in a clue, or ends the cause of an implicit relation.
+        self.anchors = TokenTagger(width, dropout, tags=2)
+        self.arguments = SpanPointer(required=2, optional=1, before=1, after=0, width=width, dropout=dropout)
+
+
+class ForecastHead(nn.Module):
+    """Takamine §3: the reason is the answer to "why?", asked of the forecast's span."""
+
+    def __init__(self, width: int, dropout: float):
+        super().__init__()
+        self.sentences = SentenceVectors(width, dropout)
+        self.context = SentenceContext(width, width // 2)
+        self.classify = nn.Linear(width * 3 // 2, 1)
+        self.span = SpanPointer(required=1, optional=0, before=0, after=0, width=width // 2, dropout=dropout)
+        self.reason = SpanPointer(required=0, optional=1, before=4, after=4, width=width, dropout=dropout)
+
+    def forward(self, rows: Tensor, layout: Layout) -> Tensor:
+        sentences = self.sentences(rows, layout)
+        return self.classify(torch.cat([sentences, self.context(sentences, layout)], 1))[:, 0]

@@ -1,0 +1,134 @@
+"""Points from an anchor (a clue, a forecast) to the spans that belong to it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from finspacy.ml.layers import BiLSTM, Padding, beside, groups_of, pick, ranges
+from finspacy.ml.layout import Layout
+
+REACH = 200  # tokens on each side of the anchor
+DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 14, 20, 28, 40, 60, 90])
+FARTHEST_SENTENCE = 4
+CANDIDATES = 5  # starts, and ends, weighed against each other
+ANCHORS_AT_ONCE = 512
+ABSENT = -1  # in place of a span's start and end
+
+
+class Anchors(NamedTuple):
+    starts: np.ndarray  # an empty anchor marks the gap before a token
+    ends: np.ndarray
+
+
+class SpanPointer(nn.Module):
+    """Rereads the sentences around each anchor, with the anchor marked, and scores each role's start and end."""
+
+    def __init__(self, required: int, optional: int, before: int, after: int, width: int, dropout: float):
+        super().__init__()
+        self.required, self.roles = required, required + optional
+        self.before, self.after = before, after
+        self.project = nn.LazyLinear(width)
+        self.anchor = nn.Linear(2 * width, width)
+        # Distance in tokens and in sentences, the sentence's edges, and whether the anchor is empty.
+        self.offsets = np.cumsum([0, 2 * len(DISTANCES) + 1, 2 * FARTHEST_SENTENCE + 1, 4, 2])
+        self.marks = nn.Parameter(torch.randn(int(self.offsets[-1]), width) * 0.3)
+        self.lstm = BiLSTM(width, width)
+        self.edges = nn.Linear(2 * width, 2 * self.roles)
+        self.nowhere = nn.Linear(2 * width, 2 * self.roles)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, projected: Tensor, layout: Layout, anchors: Anchors) -> tuple[Tensor, np.ndarray]:
+        """Log-probabilities [anchor, edge, place], and each window's first token. The last place is "absent"."""
+        sentences = layout.token_sentences[anchors.ends - 1]
+        firsts, stops = layout.window(sentences, self.before, self.after)
+        firsts = np.maximum(firsts, anchors.ends - REACH)
+        lengths = np.minimum(stops, anchors.ends + REACH) - firsts
+        tokens, owners = ranges(firsts, lengths), groups_of(lengths)
+        anchor_ends = np.stack([np.minimum(anchors.starts, anchors.ends - 1), anchors.ends - 1], 1)
+        rows = pick(projected, tokens) + pick(self.anchor(pick(projected, anchor_ends).flatten(1)), owners)
+        marks = self._marks(layout, tokens, anchors.starts[owners], anchors.ends[owners], sentences[owners])
+        rows = rows + nn.functional.embedding_bag(beside(marks, rows), self.marks, mode="sum")
+        states = self.lstm(self.dropout(rows), Padding(lengths, rows))
+        states = self.dropout(torch.cat([states, states * rows.tanh()], 1))
+        edges = self.edges(states).float()
+        usable = layout.in_sentence[tokens] & ~layout.is_space[tokens]
+        scores = edges.new_full((len(lengths), int(lengths.max()) + 1, 2 * self.roles), -1e4)
+        places = (beside(owners, rows), beside(tokens - firsts[owners], rows))
+        scores[places] = edges.masked_fill(beside(~usable, rows)[:, None], -1e4)
+        at_anchor = np.cumsum(lengths) - lengths + np.minimum(anchors.ends - 1 - firsts, lengths - 1)
+        scores[:, -1, 2 * self.required :] = self.nowhere(pick(states, at_anchor))[:, 2 * self.required :]
+        return scores.transpose(1, 2).log_softmax(2), firsts
+
+    def _marks(
+        self, layout: Layout, tokens: np.ndarray, starts: np.ndarray, ends: np.ndarray, sentences: np.ndarray
+    ) -> np.ndarray:
+        distance = np.minimum(tokens - starts, 0) + np.maximum(tokens - ends + 1, 0)
+        own = layout.token_sentences[tokens]
+        columns = [
+            len(DISTANCES) + np.sign(distance) * DISTANCES.searchsorted(abs(distance), "right"),
+            FARTHEST_SENTENCE + (own - sentences).clip(-FARTHEST_SENTENCE, FARTHEST_SENTENCE),
+            (tokens == layout.starts[own]) + 2 * (tokens == layout.ends[own] - 1),
+            starts == ends,
+        ]
+        return np.stack(columns, 1) + self.offsets[:-1]
+
+    def loss(self, rows: Tensor, layout: Layout, anchors: Anchors, spans: np.ndarray) -> Tensor:
+        """`spans` is [anchor, role, 2]. Those out of reach teach nothing."""
+        if not len(spans):
+            return rows.new_zeros(())
+        scores, firsts = self(self.project(self.dropout(rows)), layout, anchors)
+        absent = scores.shape[2] - 1
+        places = spans - [0, 1] - firsts[:, None, None]
+        reachable = ((places >= 0) & (places < absent)).all(2, keepdims=True)
+        known = np.broadcast_to(reachable | (spans[:, :, :1] == ABSENT), spans.shape)
+        places = np.where(reachable, places, absent).reshape(len(spans), -1, 1)
+        chosen = scores.gather(2, beside(places, rows))[:, :, 0]
+        return -chosen[beside(known.reshape(len(spans), -1).copy(), rows) & (chosen > -1e3)].sum()
+
+    def point(self, rows: Tensor, layout: Layout, anchors: Anchors) -> tuple[np.ndarray, np.ndarray]:
+        """Spans [anchor, role, 2] that overlap neither the anchor nor each other, and the chance of each."""
+        spans = np.full((len(anchors.ends), self.roles, 2), ABSENT)
+        chances = np.zeros(spans.shape[:2])
+        projected = self.project(rows) if len(spans) else rows
+        for first in range(0, len(spans), ANCHORS_AT_ONCE):
+            part = slice(first, first + ANCHORS_AT_ONCE)
+            some = Anchors(anchors.starts[part], anchors.ends[part])
+            scores, firsts = self(projected, layout, some)
+            best = scores[:, :, :-1].topk(min(CANDIDATES, scores.shape[2] - 1))
+            edges, likelihoods = (
+                best.indices.cpu().numpy() + firsts[:, None, None],
+                best.values.exp().cpu().numpy(),
+            )
+            absent = scores[:, :, -1].exp().unflatten(1, (-1, 2)).mean(2).cpu().numpy()
+            taken = [np.stack(some, 1)]
+            for role in range(self.roles):
+                pair = slice(2 * role, 2 * role + 2)
+                chosen = _likeliest_span(layout, edges[:, pair], likelihoods[:, pair], absent[:, role], taken)
+                spans[part, role], chances[part, role] = chosen
+                taken.append(spans[part, role])
+        return spans, chances
+
+
+def _likeliest_span(
+    layout: Layout, edges: np.ndarray, likelihoods: np.ndarray, absent: np.ndarray, taken: list[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The candidate that overlaps the others best, by their likelihood: near misses are nearly right."""
+    count = edges.shape[2]
+    starts, ends = edges[:, 0].repeat(count, 1), np.tile(edges[:, 1], count) + 1
+    weights = likelihoods[:, 0].repeat(count, 1).astype(float) * np.tile(likelihoods[:, 1], count)
+    sentence = layout.token_sentences.take
+    valid = (starts < ends) & (sentence(starts, mode="clip") == sentence(ends - 1, mode="clip"))
+    for other in taken:
+        valid &= (ends <= other[:, :1]) | (starts >= other[:, 1:])
+    weights *= valid
+    total = weights.sum(1)
+    weights *= ((1 - absent) / np.maximum(total, 1e-30))[:, None]
+    shared = np.minimum(ends[:, :, None], ends[:, None]) - np.maximum(starts[:, :, None], starts[:, None])
+    union = np.maximum(ends[:, :, None], ends[:, None]) - np.minimum(starts[:, :, None], starts[:, None])
+    near = ((2 * shared >= union) * weights[:, None]).sum(2)
+    best = np.arange(len(starts)), ((near + weights) * (weights > 0)).argmax(1)
+    spans = np.stack([starts[best], ends[best]], 1)
+    spans[(total == 0) | (absent > 0.5)] = ABSENT
+    return spans, near[best]

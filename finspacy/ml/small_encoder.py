@@ -1,0 +1,90 @@
+"""The small encoder as a thinc layer. Components with equal weights share one pass over a batch."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import torch
+from spacy.attrs import NORM, ORTH, TAG
+from spacy.tokens import Doc
+from thinc.api import Model, torch2xp, xp2torch
+from thinc.types import Floats2d
+from torch import Tensor
+
+from finspacy.ml.layers import beside
+from finspacy.ml.layout import Layout
+from finspacy.ml.lstm_encoder import LstmEncoder
+from finspacy.ml.shim import ModuleShim, shim_of
+from finspacy.ml.words import words_of
+
+NAME = "finspacy_small_encoder"
+LONGEST_PIECE = 256  # tokens; a longer sentence is read in pieces
+Encoder = Model[list[Doc], list[Floats2d]]
+
+
+class LastBatch(threading.local):
+    """The vectors of the last batch that each encoder read. They are kept off the Docs, and die with them."""
+
+    def __init__(self) -> None:
+        self.by_fingerprint: dict[str, WeakKeyDictionary[Doc, Floats2d]] = {}
+
+
+_last_batch = LastBatch()
+
+
+def build_small_encoder(width: int, depth: int, dropout: float, weights: str | None, rate: float) -> Encoder:
+    def init(model: Model, X: object = None, Y: object = None) -> None:
+        if weights:
+            shim_of(model).load(Path(weights))
+
+    shim = ModuleShim(LstmEncoder(width, depth, dropout), rate)
+    return Model(NAME, _forward, init=init if weights else None, dims={"nO": width}, shims=[shim])
+
+
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    shim = shim_of(model)
+    learning = is_train and shim.rate > 0
+    if not is_train:
+        known = _last_batch.by_fingerprint.get(shim.fingerprint, {})
+        if all(len(known.get(doc, ())) == len(doc) for doc in docs if len(doc)):
+            return [
+                known[doc] if len(doc) else model.ops.alloc2f(0, model.get_dim("nO")) for doc in docs
+            ], list
+    layout = Layout(docs)
+    with torch.set_grad_enabled(learning):
+        rows = _encode(shim.module.train(learning), layout)
+    vectors = model.ops.xp.split(torch2xp(rows.detach(), ops=model.ops), layout.doc_starts[1:].tolist())
+    if not is_train:
+        live = {key: batch for key, batch in _last_batch.by_fingerprint.items() if batch}
+        _last_batch.by_fingerprint = live | {
+            shim.fingerprint: WeakKeyDictionary(zip(docs, vectors, strict=True))
+        }
+
+    def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
+        if rows.requires_grad:
+            rows.backward(xp2torch(model.ops.xp.concatenate(d_vectors)))
+        return []
+
+    return vectors, backprop
+
+
+def _encode(encoder: LstmEncoder, layout: Layout) -> Tensor:
+    rows = encoder.hashed.new_zeros(int(layout.doc_lengths.sum()), encoder.mix.out_features)
+    if not len(layout.starts):
+        return rows
+    keys = np.concatenate([doc.to_array([ORTH, NORM, TAG]) for doc in layout.docs])
+    # The break in a wrapped line is no part of the sentence.
+    read = np.flatnonzero(layout.in_sentence & ~layout.is_space)
+    keys = keys[read]
+    _, firsts, tokens = np.unique(keys[:, 0] + 3 * keys[:, 1] + 7 * keys[:, 2], True, True)
+    strings = layout.docs[0].vocab.strings
+    features = words_of(encoder, layout.docs[0].lang_).features
+    types = np.array(
+        [features(strings[orth], strings[norm], strings[tag]) for orth, norm, tag in keys[firsts].tolist()]
+    )
+    sentences = layout.token_sentences[read]
+    pieces = layout.starts[sentences] + (read - layout.starts[sentences]) // LONGEST_PIECE
+    lengths = np.unique(pieces, return_counts=True)[1]
+    return rows.index_copy(0, beside(read, rows), encoder(beside(types, rows), beside(tokens, rows), lengths))

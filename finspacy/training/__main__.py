@@ -1,0 +1,15 @@
+"""The steps that project.yml runs: python -m finspacy.training STEP."""
+
+import typer
+
+from finspacy.training.convert import convert
+from finspacy.training.shipping import assemble, package
+from finspacy.training.vectors import build_vectors
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+for step in (convert, assemble, package):
+    app.command()(step)
+app.command("vectors")(build_vectors)
+
+if __name__ == "__main__":
+    app()
