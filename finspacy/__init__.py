@@ -8,6 +8,7 @@ _HOMES = {
     "add_pipes": "finspacy.loading",
     "make_doc": "finspacy.loading",
     "read": "finspacy.readers",
+    "write": "finspacy.reports",
     "Document": "finspacy.documents",
     "EvidenceStore": "finspacy.evidence.store",
     "why": "finspacy.evidence.search",
