@@ -9,6 +9,7 @@ _HOMES = {
     "make_doc": "finspacy.loading",
     "read": "finspacy.readers",
     "write": "finspacy.reports",
+    "analyze": "finspacy.batch",
     "Document": "finspacy.documents",
     "EvidenceStore": "finspacy.evidence.store",
     "why": "finspacy.evidence.search",

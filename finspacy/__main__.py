@@ -1,0 +1,3 @@
+from finspacy.cli import main
+
+main()

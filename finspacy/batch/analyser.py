@@ -1,0 +1,77 @@
+"""A pipeline that turns chunks of documents into lines, in bounded memory."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import spacy
+import torch
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from finspacy.batch.inputs import place_of
+from finspacy.batch.recipe import Recipe
+from finspacy.documents import Document
+from finspacy.errors import InputError, PipelineError
+from finspacy.loading import load, make_doc
+
+# A vocabulary never forgets a word. Reloading now and then is faster than a memory zone for each chunk.
+MOST_NEW_STRINGS = 100_000
+
+
+class Analyser:
+    def __init__(self, recipe: Recipe):
+        self.recipe = recipe
+        if recipe.gpu_id >= 0:
+            _use_gpu(recipe.gpu_id)
+        self._load()
+
+    def __call__(self, documents: Sequence[Document]) -> list[dict[str, Any] | InputError]:
+        if len(self.nlp.vocab.strings) > self.most_strings:
+            del self.nlp
+            gc.collect()
+            self._load()
+        made = [self._make_doc(document) for document in documents]
+        with _one_thread():
+            docs = self.nlp.pipe(doc for doc in made if isinstance(doc, Doc))
+            return [next(docs)._.fin.to_dict() if isinstance(doc, Doc) else doc for doc in made]
+
+    def _load(self) -> None:
+        self.nlp: Language = load(self.recipe.model, only=self.recipe.only)
+        factories = {name: self.nlp.get_pipe_meta(name).factory for name in self.nlp.pipe_names}
+        if not any(factory.startswith("fin_") for factory in factories.values()):
+            raise PipelineError(
+                f"{self.recipe.model} has no finspacy component; save it after finspacy.add_pipes(nlp)"
+            )
+        # A saved pipeline's own store serves only a full run that names no other.
+        if self.recipe.evidence or self.recipe.only:
+            for name in (name for name, factory in factories.items() if factory == "fin_evidence"):
+                self.nlp.remove_pipe(name)
+        if self.recipe.evidence:
+            self.nlp.add_pipe("fin_evidence", config=self.recipe.evidence)
+        self.most_strings = len(self.nlp.vocab.strings) + MOST_NEW_STRINGS
+
+    def _make_doc(self, document: Document) -> Doc | InputError:
+        try:
+            return make_doc(self.nlp, document, forecasts=self.recipe.forecasts)
+        except InputError as error:
+            return InputError(f"{place_of(document)}: {error}")
+
+
+def _use_gpu(gpu_id: int) -> None:
+    try:
+        spacy.require_gpu(gpu_id)
+    except (ValueError, RuntimeError) as error:
+        raise PipelineError(f"cannot use GPU {gpu_id}: {error}") from None
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Processes share the work better than torch's threads, whose number also moves a score's last digit."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -1,0 +1,63 @@
+"""`analyze` and `brief`."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+from finspacy.cli.options import Days, Inputs, Limit, Output, Reading, Running, Store
+from finspacy.cli.output import open_output
+from finspacy.cli.runs import Run
+from finspacy.cli.store import files_of, open_store
+
+
+def analyze(
+    inputs: Inputs,
+    reading: Reading,
+    running: Running,
+    output: Output,
+    rows: Annotated[Literal["relations", "documents"], Option(help="What a row of CSV is.")] = "relations",
+) -> None:
+    """Key sentences, polarity, causes, forecasts and uncertainty of files and folders."""
+    _report(inputs, reading, running, output, {"kind": "analysis", "rows": rows})
+
+
+def brief(
+    store: Store,
+    inputs: Inputs,
+    reading: Reading,
+    running: Running,
+    output: Output,
+    forecast: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Explain this quotation from the note. Repeatable.")
+    ] = None,
+    days: Days = 120,
+    limit: Limit = 3,
+) -> None:
+    """Forecast, reason and evidence for each note."""
+    with open_store(store, running) as opened:
+        running = replace(running, lang=opened.lang)
+    evidence = {"store": store, "days": days or None, "limit": limit}
+    options: dict[str, Any] = {"evidence": evidence, "forecasts": forecast or None}
+    _report(inputs, reading, running, output, {"kind": "brief"}, files_of(store), **options)
+
+
+def _report(
+    inputs: list[Path],
+    reading: Reading,
+    running: Running,
+    output: Output,
+    layout: dict[str, Any],
+    exclude: tuple[Path, ...] = (),
+    **options: Any,
+) -> None:
+    from finspacy.reports import write
+
+    format = output.format
+    # Results that scroll by show progress themselves, and a bar would tear them.
+    run = Run(inputs, reading, running, progress=bool(output.path) or not sys.stdout.isatty())
+    with run, open_output(output.path, run.files()) as out:
+        lines = run.analyze(run.documents(exclude), journal=out.journal, **options)
+        write(lines, format=format, stream=out.stream, **layout)

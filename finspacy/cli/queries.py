@@ -1,0 +1,46 @@
+"""`why` and `chain`."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import finspacy
+from finspacy.cli.options import AsOf, Company, Days, Limit, Output, Store
+from finspacy.cli.output import say, write_records
+
+
+def why(
+    store: Store,
+    text: Annotated[str, Argument(metavar="TEXT", help="A reason, in your own words.")],
+    output: Output,
+    company: Company = None,
+    as_of: AsOf = None,
+    days: Days = 120,
+    limit: Limit = 3,
+) -> None:
+    """The evidence for a reason."""
+    answer = finspacy.why(store, text, company=company, as_of=as_of, days=days or None, limit=limit)
+    _report(answer, "evidence", output, text)
+
+
+def chain(
+    store: Store,
+    text: Annotated[str, Argument(metavar="TEXT", help="An event, such as 円安.")],
+    output: Output,
+    company: Company = None,
+    as_of: AsOf = None,
+    days: Days = 120,
+    backwards: Annotated[bool, Option("--backwards", help="Follow causes, not effects.")] = False,
+    steps: Annotated[int, Option(min=1, help="How many links to follow.")] = 2,
+    limit: Limit = 20,
+) -> None:
+    """What follows from an event, across companies."""
+    filters = {"company": company, "as_of": as_of, "days": days or None}
+    answer = finspacy.chain(store, text, **filters, backwards=backwards, steps=steps, limit=limit)
+    _report(answer, "chain", output, text)
+
+
+def _report(answer: Any, kind: str, output: Output, query: str) -> None:
+    write_records((found.to_dict() for found in answer), kind, output, title=query)
+    if not answer:
+        say(f"No evidence: {answer.no_evidence}")

@@ -1,0 +1,80 @@
+"""A command's pass over its inputs: progress, what was skipped, and the exit status."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from finspacy import batch
+from finspacy.batch.progress import progress_bar
+from finspacy.cli.options import Reading, Running
+from finspacy.cli.output import counted, say
+from finspacy.documents import Document
+from finspacy.errors import InputError
+from finspacy.readers import find_files
+
+
+class Run:
+    """As a context manager, it ends with a summary and exit status 1 if anything was skipped."""
+
+    def __init__(self, inputs: list[Path], reading: Reading, running: Running, progress: bool = True):
+        if reading.id and len(inputs) > 1:
+            raise InputError("--id stands for one input, but there are several")
+        self.inputs, self.reading, self.running = inputs, reading, running
+        self.progress = progress and sys.stderr.isatty()
+        self.read = self.skipped = self.refused = 0
+
+    def __enter__(self) -> "Run":
+        return self
+
+    def __exit__(self, error_type: object, *details: object) -> None:
+        if error_type is None and self.skipped:
+            done = counted(self.read - self.refused, "document")
+            say(f"{done} done; {counted(self.skipped, 'input')} skipped, as named above.")
+            raise typer.Exit(1)
+
+    def files(self) -> Iterator[Path]:
+        """All that the run reads, which its output must not replace."""
+        for path in self.inputs:
+            yield from find_files(path)
+        if self.reading.sidecar:
+            yield self.reading.sidecar
+
+    def documents(self, exclude: Iterable[Path] = ()) -> Iterator[Document]:
+        found = batch.read_inputs(self.inputs, on_error=self._skip, exclude=exclude, **self.reading.options())
+        for document in progress_bar(found, self.inputs) if self.progress else found:
+            self.read += 1
+            yield document
+        self._stop_if_all_failed()
+
+    def analyze(
+        self, documents: Iterable[Document] | None = None, **options: Any
+    ) -> Iterator[dict[str, Any]]:
+        """The lines of the inputs, or of a choice from `documents()`. The options are `batch.analyze`'s."""
+        yield from batch.analyze(
+            self.documents() if documents is None else documents,
+            self.running.pipeline,
+            processes=self.running.processes,
+            gpu_id=self.running.gpu_id,
+            on_error=self.refuse,
+            **options,
+        )
+        self._stop_if_all_failed()
+
+    def refuse(self, error: Exception) -> None:
+        """Skip a document that was read."""
+        self.refused += 1
+        self._skip(error)
+
+    def _skip(self, error: Exception) -> None:
+        self.skipped += 1
+        say(error)
+
+    def _stop_if_all_failed(self) -> None:
+        """So that a mistyped input never replaces an earlier output with an empty one."""
+        if self.skipped and self.read == self.refused:
+            if self.skipped > 1:
+                say(f"Nothing done; {counted(self.skipped, 'input')} skipped, as named above.")
+            raise typer.Exit(1)
