@@ -1,14 +1,16 @@
 """What to do with each document, as plain data that a worker can be sent."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from finspacy.errors import PipelineError
-from finspacy.lang import LANGUAGES
+from finspacy.lang import LANGUAGES, rules_for
 
 PACKAGE = Path(__file__).parent.parent
 RESULT_KEYS = {
@@ -37,6 +39,13 @@ class Recipe:
     def result_keys(self) -> set[str]:
         return {RESULT_KEYS[pipe] for pipe in self.only or RESULT_KEYS}
 
+    @cached_property
+    def lang(self) -> str:
+        return model_language(self.model)
+
+    def is_foreign(self, text: str) -> bool:
+        return rules_for(self.lang).is_foreign(text)
+
     def fingerprint(self) -> str:
         """Changes with anything but the documents that could change a result."""
         files = sorted(model_folder(self.model).rglob("*"))
@@ -46,6 +55,10 @@ class Recipe:
         # A reader leaves an empty write-ahead log behind.
         stamps = [(name, state.st_size, state.st_mtime_ns) for name, state in states if state.st_size]
         return repr((self, version("finspacy"), stamps))
+
+
+def as_tuple(values: Iterable[str] | None) -> tuple[str, ...] | None:
+    return None if values is None else (values,) if isinstance(values, str) else tuple(values)
 
 
 def model_folder(model: str) -> Path:

@@ -4,23 +4,20 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
-from itertools import chain
+from itertools import chain, islice
 from os import PathLike
 from typing import Any
 
-from finspacy.batch.inputs import Analysed, Input, OnError, read_inputs, report
+from finspacy.batch.analysed import Analysed
+from finspacy.batch.chunks import Chunk, in_chunks
+from finspacy.batch.inputs import Input, OnError, read_inputs, report
 from finspacy.batch.journal import Journal, Results
-from finspacy.batch.recipe import Recipe
+from finspacy.batch.recipe import Recipe, as_tuple
 from finspacy.batch.workers import Submit, finished, start_workers
 from finspacy.documents import Document
 from finspacy.errors import InputError, PipelineError
 
-# Scores depend in the last digit on what shares a batch, so chunks never depend on the number of processes.
-CHUNK_CHARACTERS = 24_000
-CHUNK_DOCUMENTS = 512
 CHUNKS_A_PROCESS = 4  # the least work that pays for starting one, and the most that waits for it
-
-Chunk = list[Document]
 
 
 def analyze(
@@ -49,13 +46,10 @@ def analyze(
         raise PipelineError(f"processes must be 1 or more, not {processes}")
     if evidence:
         evidence = evidence | {"store": str(evidence["store"])}
-    recipe = Recipe(str(model), _as_tuple(only), _as_tuple(forecasts), evidence, gpu_id)
-    wanted = recipe.result_keys()
-    documents = (
-        item.plain() if isinstance(item, Analysed) and not (reuse and wanted <= item.results.keys()) else item
-        for item in read_inputs(inputs, on_error=on_error, **reading)
-    )
-    return _run(_chunks(documents), recipe, processes, journal, on_error)
+    recipe = Recipe(str(model), as_tuple(only), as_tuple(forecasts), evidence, gpu_id)
+    found = read_inputs(inputs, on_error=on_error, **reading)
+    chunks = in_chunks(_unless_reusable(document, recipe if reuse else None) for document in found)
+    return _run(chunks, recipe, processes, journal, on_error)
 
 
 def _run(
@@ -102,26 +96,20 @@ def _in_order(
         yield from oldest()
 
 
-def _chunks(documents: Iterable[Document]) -> Iterator[Chunk]:
-    chunk, characters = [], 0
-    for document in documents:
-        chunk.append(document)
-        characters += len(document.text)
-        if characters >= CHUNK_CHARACTERS or len(chunk) >= CHUNK_DOCUMENTS:
-            yield chunk
-            chunk, characters = [], 0
-    if chunk:
-        yield chunk
-
-
 def _processes_for(chunks: Iterator[Chunk]) -> tuple[int, Iterator[Chunk]]:
     """Reads ahead far enough to tell how many cores the job can keep busy."""
     from loky import cpu_count
 
     cores = cpu_count()
-    first = [chunk for _, chunk in zip(range(cores * CHUNKS_A_PROCESS), chunks, strict=False)]
+    first = list(islice(chunks, cores * CHUNKS_A_PROCESS))
     return max(1, len(first) // CHUNKS_A_PROCESS), chain(first, chunks)
 
 
-def _as_tuple(values: Iterable[str] | None) -> tuple[str, ...] | None:
-    return None if values is None else (values,) if isinstance(values, str) else tuple(values)
+def _unless_reusable(document: Document, recipe: Recipe | None) -> Document:
+    """Earlier results serve a recipe that asks for no more, in their language."""
+    if not isinstance(document, Analysed):
+        return document
+    serves = (
+        recipe and recipe.result_keys() <= document.results.keys() and not recipe.is_foreign(document.text)
+    )
+    return document if serves else document.plain()

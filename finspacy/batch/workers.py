@@ -33,6 +33,7 @@ def start_workers(recipe: Recipe, processes: int) -> Iterator[Submit]:
     pool = ProcessPoolExecutor(processes, initializer=_begin, initargs=(recipe, os.getpid()), env=ONE_THREAD)
     try:
         yield lambda documents: pool.submit(_analyse, documents)
+        pool.shutdown()
     except BrokenExecutor:
         raise PipelineError(
             "a worker process died, perhaps for lack of memory; try fewer processes"
@@ -62,7 +63,8 @@ def _loading_on_use(recipe: Recipe) -> Analyse:
 def _begin(recipe: Recipe, parent: int) -> None:
     global _in_this_worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    if os.name == "posix":  # elsewhere a process does not learn that it is an orphan
+        threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     _in_this_worker = _loading_on_use(recipe)
 
 

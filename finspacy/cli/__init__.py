@@ -1,15 +1,16 @@
-"""The command line. Commands import spaCy and torch only when they need them; docs/commands.md is the manual."""
+"""The command line, which imports spaCy and torch only on need. docs/commands.md is the manual."""
 
 import sys
 from typing import Annotated
 
 import typer
 
+from finspacy.cli.adding import add
 from finspacy.cli.analysis import analyze, brief
 from finspacy.cli.groups import with_groups
 from finspacy.cli.output import say
 from finspacy.cli.queries import chain, why
-from finspacy.cli.store import add, list_documents, remove
+from finspacy.cli.store import list_documents, remove
 from finspacy.errors import FinspacyError
 
 COMMANDS = {

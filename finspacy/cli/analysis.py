@@ -18,7 +18,9 @@ def analyze(
     reading: Reading,
     running: Running,
     output: Output,
-    rows: Annotated[Literal["relations", "documents"], Option(help="What a row of CSV is.")] = "relations",
+    rows: Annotated[
+        Literal["relations", "documents", "forecasts"], Option(help="What a row of CSV is.")
+    ] = "relations",
 ) -> None:
     """Key sentences, polarity, causes, forecasts and uncertainty of files and folders."""
     _report(inputs, reading, running, output, {"kind": "analysis", "rows": rows})

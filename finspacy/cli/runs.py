@@ -1,7 +1,7 @@
 """A command's pass over its inputs: progress, what was skipped, and the exit status."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +51,7 @@ class Run:
 
     def analyze(
         self, documents: Iterable[Document] | None = None, **options: Any
-    ) -> Iterator[dict[str, Any]]:
+    ) -> Generator[dict[str, Any], None, None]:
         """The lines of the inputs, or of a choice from `documents()`. The options are `batch.analyze`'s."""
         yield from batch.analyze(
             self.documents() if documents is None else documents,

@@ -1,30 +1,15 @@
-"""`add`, `list` and `remove`."""
+"""`list` and `remove`, and opening a store for a pipeline."""
 
-from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 import finspacy
-from finspacy.batch.ids import distinct_ids
 from finspacy.batch.recipe import model_language
-from finspacy.cli.options import Company, Inputs, Output, Reading, Running, Store
+from finspacy.cli.options import Company, Output, Running, Store
 from finspacy.cli.output import counted, say, write_records
-from finspacy.cli.runs import Run
 from finspacy.errors import StoreError
-
-CAUSAL_PIPES = ("fin_sentencizer", "fin_clues", "fin_causal")
-
-
-def add(store: Store, inputs: Inputs, reading: Reading, running: Running) -> None:
-    """Put documents' cause-effect pairs into an evidence store, which is made if need be."""
-    with open_store(store, running, create=True) as opened:
-        with Run(inputs, reading, replace(running, lang=opened.lang)) as run:
-            documents = distinct_ids(run.documents(files_of(store)), run.refuse)
-            new = (document for document in documents if not opened.holds(document))
-            say(Counter(s for _, s in opened.add_many(run.analyze(new, only=CAUSAL_PIPES, reuse=True))))
 
 
 def list_documents(store: Store, output: Output, company: Company = None) -> None:

@@ -1,0 +1,22 @@
+"""The unit of work. What shares a batch moves a score's last digit, so only the documents decide that."""
+
+from collections.abc import Iterable, Iterator
+
+from finspacy.documents import Document
+
+CHUNK_CHARACTERS = 24_000
+CHUNK_DOCUMENTS = 512
+
+Chunk = list[Document]
+
+
+def in_chunks(documents: Iterable[Document]) -> Iterator[Chunk]:
+    chunk, characters = [], 0
+    for document in documents:
+        chunk.append(document)
+        characters += len(document.text)
+        if characters >= CHUNK_CHARACTERS or len(chunk) >= CHUNK_DOCUMENTS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk

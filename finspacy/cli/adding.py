@@ -1,0 +1,96 @@
+"""`add`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Annotated, Any
+
+from typer import Option
+
+from finspacy.batch.ids import distinct_ids, named_by_content
+from finspacy.cli.options import Inputs, Reading, Running, Store
+from finspacy.cli.output import counted, say, workspace
+from finspacy.cli.runs import Run
+from finspacy.cli.store import files_of, open_store
+from finspacy.documents import Document
+
+CAUSAL_PIPES = ("fin_sentencizer", "fin_clues", "fin_causal")
+EXAMPLES = 3
+WITHOUT = {
+    "company": "no company may be cited for any; use --company or --sidecar",
+    "published": "no date will not be cited for a dated note; use --published or --sidecar",
+}
+
+
+def add(
+    store: Store,
+    inputs: Inputs,
+    reading: Reading,
+    running: Running,
+    again: Annotated[bool, Option("--again", help="Analyse even what the store already holds.")] = False,
+) -> None:
+    """Put documents' cause-effect pairs into an evidence store, which is made if need be."""
+    # A store cannot tell which pipeline read a document, so a journal takes over the resuming.
+    again = again or bool(running.model or reading.kind)
+    tally = Tally()
+    with Run(inputs, reading, running) as run, ExitStack() as stack:
+        opened = None
+        if store.exists():
+            opened = stack.enter_context(open_store(store, running, create=True))
+            run.running = replace(running, lang=opened.lang)
+        journal = stack.enter_context(workspace(store)) / "journal" if again else None
+        documents = distinct_ids(map(named_by_content, run.documents(files_of(store))), run.refuse)
+        if opened is not None:
+            documents = tally.unless_held(documents, opened, again)
+        lines = run.analyze(documents, only=CAUSAL_PIPES, reuse=not again, journal=journal)
+        stack.callback(lines.close)
+        # A mistyped input or language leaves no empty store behind.
+        first = list(islice(lines, 1))
+        if opened is None:
+            opened = stack.enter_context(open_store(store, running, create=True))
+        for document_id, status in opened.add_many(map(tally.check_details, chain(first, lines))):
+            tally.count(document_id, status)
+        tally.report(str(store))
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.statuses: Counter[str] = Counter()
+        self.lacking: Counter[str] = Counter()
+        self.examples: dict[str, list[str]] = defaultdict(list)
+        self.known: set[str | None] = set()  # held already, and being analysed again
+
+    def unless_held(self, documents: Iterable[Document], store: Any, again: bool) -> Iterator[Document]:
+        for document in documents:
+            if not store.holds(document):
+                yield document
+            elif again:
+                self.known.add(document.id)
+                yield document
+            else:
+                self.check_details(vars(document))
+                self.statuses["unchanged"] += 1
+
+    def check_details(self, line: dict[str, Any]) -> dict[str, Any]:
+        for field in WITHOUT:
+            if not line[field]:
+                self.lacking[field] += 1
+                if self.lacking[field] <= EXAMPLES:
+                    self.examples[field].append(line["id"])
+        return line
+
+    def count(self, document_id: str, status: str) -> None:
+        self.statuses[status] += 1
+        if status == "replaced" and document_id not in self.known:
+            say(f"{document_id}: replaced a document that had this id but another text, company or date")
+        self.known.discard(document_id)
+
+    def report(self, store: str) -> None:
+        added, replaced, unchanged = (self.statuses[name] for name in ("added", "replaced", "unchanged"))
+        added_documents = counted(added, "document")
+        say(f"{store}: {added_documents} added, {replaced:,} replaced, {unchanged:,} already there.")
+        for field, count in self.lacking.items():
+            examples = ", ".join(self.examples[field] + ["…"] * (count > EXAMPLES))
+            say(f"{counted(count, 'document')} ({examples}) with {WITHOUT[field]}.")
