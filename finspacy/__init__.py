@@ -10,6 +10,8 @@ _HOMES = {
     "read": "finspacy.readers",
     "write": "finspacy.reports",
     "analyze": "finspacy.batch",
+    "index": "finspacy.epu",
+    "train": "finspacy.training.own.run",
     "Document": "finspacy.documents",
     "EvidenceStore": "finspacy.evidence.store",
     "why": "finspacy.evidence.search",
