@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from finspacy.reports import marks, records
+from finspacy.reports.plot import Plot
 from finspacy.reports.records import Record
 
 TITLES = {
@@ -49,6 +50,7 @@ def _environment() -> Environment:
     environment.globals.update(
         records=records,
         stretches=marks.stretches,
+        Plot=Plot,
         language=_language,
         style=Markup(style),
         script=Markup(script),

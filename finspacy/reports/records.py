@@ -30,6 +30,10 @@ def polarity_of(record: Record) -> tuple[str, float] | None:
     return max(chances.items(), key=lambda item: item[1]) if chances else None
 
 
+def dotted(*parts: object) -> str:
+    return " · ".join(str(part) for part in parts if part)
+
+
 def day_of(record: Record) -> str:
     return (record.get("published") or "")[:10]
 

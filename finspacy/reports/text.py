@@ -1,6 +1,6 @@
 """Results laid out for reading in a terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
 from finspacy.reports.records import (
@@ -12,6 +12,7 @@ from finspacy.reports.records import (
     citation,
     company_of,
     day_of,
+    dotted,
     effect_of,
     key_sentences,
     most_salient,
@@ -33,6 +34,7 @@ def write(records: Iterable[Record], kind: str, stream: BinaryIO) -> None:
     elif kind == "documents":
         _documents(records, terminal)
     else:
+        lines: Callable[[Record], Iterator[Line]]
         lines = {"analysis": _analysis, "brief": _brief, "evidence": _pair}[kind]
         for record in records:
             terminal.line("", _heading(record), "bold")
@@ -42,13 +44,9 @@ def write(records: Iterable[Record], kind: str, stream: BinaryIO) -> None:
             terminal.flush()
 
 
-def _dotted(*parts: object) -> str:
-    return " · ".join(str(part) for part in parts if part)
-
-
 def _heading(record: Record) -> str:
     place = citation(record) if "document" in record else record.get("id")
-    return _dotted(company_of(record), day_of(record), place) or "Document"
+    return dotted(company_of(record), day_of(record), place) or "Document"
 
 
 def _at_page(text: str, quote: Record) -> str:
@@ -119,7 +117,7 @@ def _chain(links: Iterable[Record], terminal: Terminal) -> None:
         branch = stem[:-3] + ("└─ " if lasts[-1] else "├─ ")
         pair = f"{TONE_MARKS.get(link['tone'], '')}{link['cause']['text']} → {effect_of(link)}"
         terminal.line(branch, pair, link["tone"], stem)
-        terminal.line(stem, _dotted(_heading(link), f"score {link['score']:.2f}"), "dim")
+        terminal.line(stem, dotted(_heading(link), f"score {link['score']:.2f}"), "dim")
         terminal.flush()
 
 
@@ -128,5 +126,5 @@ def _documents(documents: Iterable[Record], terminal: Terminal) -> None:
         if not number:
             terminal.line("", f"{'Published':<12}{'Company':<9}{'Pairs':>6}  Document", "bold")
         columns = f"{day_of(document) or '-':<12}{document['company'] or '-':<9}{document['pairs']:>6}"
-        terminal.line("", f"{columns}  {_dotted(document['id'], document['name'], document['kind'])}")
+        terminal.line("", f"{columns}  {dotted(document['id'], document['name'], document['kind'])}")
         terminal.flush()

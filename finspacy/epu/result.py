@@ -1,0 +1,82 @@
+"""What `finspacy.index` returns."""
+
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from finspacy.epu.peaks import Peak
+from finspacy.reports.records import Record
+
+FIXED_COLUMNS = (
+    "period",
+    "index",
+    "low",
+    "high",
+    "documents",
+    "uncertain",
+    "rate",
+    "sources",
+    "published",
+    "peak",
+)
+
+
+@dataclass
+class Series:
+    group: str  # the value of the column `by`, or ""
+    rows: list[Record]
+    peaks: list[Peak]
+    notes: list[str]
+    correlation: float | None = None  # with the published series
+    compared: int = 0  # the periods that it rests on
+
+
+@dataclass(frozen=True)
+class Index:
+    method: str
+    scope: str
+    period: str
+    base: tuple[str, str]
+    by: str | None
+    compare: str | None
+    undated: int
+    duplicates: int
+    series: list[Series]
+
+    @property
+    def rows(self) -> list[Record]:
+        """One for each period of each series, as `pandas.DataFrame` takes them."""
+        column = "group" if self.by in FIXED_COLUMNS else self.by
+        rows = []
+        for series in self.series:
+            group = {column: series.group} if column else {}
+            peaks = {peak.period: peak.documents for peak in series.peaks}
+            rows += [
+                {"period": None} | group | row | {"peak": peaks.get(row["period"])} for row in series.rows
+            ]
+        return rows
+
+    @property
+    def documents(self) -> int:
+        return sum(row["documents"] for series in self.series for row in series.rows)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was counted and left out, and the correlations."""
+        left_out = f"undated {self.undated:,}, duplicates {self.duplicates:,}"
+        return [f"Documents counted: {self.documents:,}. Left out: {left_out}."] + [
+            f"{series.group}: {note}" if self.by else note
+            for series in self.series
+            for note in series.notes + self._comparison(series)
+        ]
+
+    def write(self, format: str, stream: BinaryIO) -> None:
+        """As "text", "jsonl", "csv" or "html", to a file opened with "wb"."""
+        from finspacy.reports.index import write
+
+        write(self, format, stream)
+
+    def _comparison(self, series: Series) -> list[str]:
+        if not self.compare:
+            return []
+        r = "undefined" if series.correlation is None else f"r = {series.correlation:.3f}"
+        return [f"Correlation with the published series: {r}, over {series.compared:,} {self.period}s."]
