@@ -8,3 +8,10 @@ STANCE = re.compile(
     r"(?: ?[\]).:,;!\n–—]+\s*| - |$)",
     re.IGNORECASE,
 )
+
+# What else a column may hold, in lower case without spaces or hyphens.
+RATINGS = {
+    1: "buy strongbuy overweight outperform accumulate pos good",
+    0: "hold equalweight marketweight marketperform sectorperform inline neu",
+    -1: "sell strongsell underweight underperform reduce neg bad",
+}
