@@ -8,9 +8,11 @@ import typer
 from finspacy.cli.adding import add
 from finspacy.cli.analysis import analyze, brief
 from finspacy.cli.groups import with_groups
+from finspacy.cli.index import index
 from finspacy.cli.output import say
 from finspacy.cli.queries import chain, why
 from finspacy.cli.store import list_documents, remove
+from finspacy.cli.train import train
 from finspacy.errors import FinspacyError
 
 COMMANDS = {
@@ -19,6 +21,8 @@ COMMANDS = {
     "why": why,
     "brief": brief,
     "chain": chain,
+    "index": index,
+    "train": train,
     "list": list_documents,
     "remove": remove,
 }

@@ -1,6 +1,6 @@
 """`add`."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -17,10 +17,9 @@ from finspacy.cli.store import files_of, open_store
 from finspacy.documents import Document
 
 CAUSAL_PIPES = ("fin_sentencizer", "fin_clues", "fin_causal")
-EXAMPLES = 3
 WITHOUT = {
-    "company": "no company may be cited for any; use --company or --sidecar",
-    "published": "no date will not be cited for a dated note; use --published or --sidecar",
+    "company": "no company, so may be cited for any; use --company or --sidecar",
+    "published": "no date, so will not be cited for a dated note; use --published or --sidecar",
 }
 
 
@@ -33,17 +32,17 @@ def add(
 ) -> None:
     """Put documents' cause-effect pairs into an evidence store, which is made if need be."""
     # A store cannot tell which pipeline read a document, so a journal takes over the resuming.
-    again = again or bool(running.model or reading.kind)
+    afresh = again or bool(running.model or reading.kind)
     tally = Tally()
     with Run(inputs, reading, running) as run, ExitStack() as stack:
         opened = None
-        if store.exists():
-            opened = stack.enter_context(open_store(store, running, create=True))
+        if store.exists() and store.stat().st_size:
+            opened = stack.enter_context(open_store(store, running))
             run.running = replace(running, lang=opened.lang)
-        journal = stack.enter_context(workspace(store)) / "journal" if again else None
+        journal = stack.enter_context(workspace(store)) / "journal" if afresh else None
         documents = distinct_ids(map(named_by_content, run.documents(files_of(store))), run.refuse)
-        if opened is not None:
-            documents = tally.unless_held(documents, opened, again)
+        if opened is not None and not afresh:
+            documents = tally.unless_held(documents, opened)
         lines = run.analyze(documents, only=CAUSAL_PIPES, reuse=not again, journal=journal)
         stack.callback(lines.close)
         # A mistyped input or language leaves no empty store behind.
@@ -59,15 +58,11 @@ class Tally:
     def __init__(self) -> None:
         self.statuses: Counter[str] = Counter()
         self.lacking: Counter[str] = Counter()
-        self.examples: dict[str, list[str]] = defaultdict(list)
-        self.known: set[str | None] = set()  # held already, and being analysed again
+        self.examples: dict[str, str] = {}
 
-    def unless_held(self, documents: Iterable[Document], store: Any, again: bool) -> Iterator[Document]:
+    def unless_held(self, documents: Iterable[Document], store: Any) -> Iterator[Document]:
         for document in documents:
             if not store.holds(document):
-                yield document
-            elif again:
-                self.known.add(document.id)
                 yield document
             else:
                 self.check_details(vars(document))
@@ -77,20 +72,18 @@ class Tally:
         for field in WITHOUT:
             if not line[field]:
                 self.lacking[field] += 1
-                if self.lacking[field] <= EXAMPLES:
-                    self.examples[field].append(line["id"])
+                self.examples.setdefault(field, line["id"])
         return line
 
     def count(self, document_id: str, status: str) -> None:
         self.statuses[status] += 1
-        if status == "replaced" and document_id not in self.known:
+        if status == "replaced":
             say(f"{document_id}: replaced a document that had this id but another text, company or date")
-        self.known.discard(document_id)
 
     def report(self, store: str) -> None:
         added, replaced, unchanged = (self.statuses[name] for name in ("added", "replaced", "unchanged"))
         added_documents = counted(added, "document")
         say(f"{store}: {added_documents} added, {replaced:,} replaced, {unchanged:,} already there.")
         for field, count in self.lacking.items():
-            examples = ", ".join(self.examples[field] + ["…"] * (count > EXAMPLES))
-            say(f"{counted(count, 'document')} ({examples}) with {WITHOUT[field]}.")
+            subject = f"{count:,} documents have" if count > 1 else "1 document has"
+            say(f"{subject} {WITHOUT[field]}. The first is {self.examples[field]}")

@@ -9,7 +9,6 @@ import finspacy
 from finspacy.batch.recipe import model_language
 from finspacy.cli.options import Company, Output, Running, Store
 from finspacy.cli.output import counted, say, write_records
-from finspacy.errors import StoreError
 
 
 def list_documents(store: Store, output: Output, company: Company = None) -> None:
@@ -30,9 +29,8 @@ def open_store(path: Path, running: Running, create: bool = False) -> Any:
     """The store, if it is in the language of the pipeline that the user named."""
     lang = model_language(running.pipeline)
     store = finspacy.EvidenceStore(path, create=create, lang=lang)
-    if (running.lang or running.model) and store.lang != lang:
-        with store:
-            raise StoreError(f"{path} holds {store.lang!r} documents, and the pipeline is for {lang!r}")
+    if running.lang or running.model:
+        store.require_language(lang)
     return store
 
 
