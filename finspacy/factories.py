@@ -42,6 +42,23 @@ def make_sentencizer(nlp: Language, name: str) -> Callable[[Doc], Doc]:
     return _imported("pipeline.sentencizer:Sentencizer")(name)
 
 
+@Language.factory(
+    "fin_evidence",
+    default_config={"store": None, "days": 120, "limit": 3, "least_score": None, "pretrained": "shipped"},
+    requires=["doc.spans"],
+)
+def make_evidence(
+    nlp: Language,
+    name: str,
+    store: str | None,
+    days: int | None,
+    limit: int,
+    least_score: float | None,
+    pretrained: str,
+) -> Callable[[Doc], Doc]:
+    return _imported("pipeline.evidence:EvidenceFinder")(name, store, days, limit, least_score, pretrained)
+
+
 def _register_trainable(
     factory: str, pipe: str, architecture: str, head: str, scorer: str, **weights: float
 ) -> None:
@@ -102,3 +119,34 @@ _register_trainable(
     "score_uncertainty",
     uncertain_f1=1.0,
 )
+
+
+@registry.architectures("finspacy.TransformerEncoder.v1")
+def make_transformer_encoder(
+    name: str, window: int = 256, precision: str = "auto", rate: float = 0.04
+) -> Model:
+    return _imported("transformer.encoder:TransformerEncoder")(name, window, precision, rate)
+
+
+@registry.architectures("finspacy.TransformerListener.v1")
+def make_transformer_listener() -> Model:
+    return _imported("transformer.listener:Listener")()
+
+
+@registry.architectures("finspacy.TransformerForecast.v1")
+def make_transformer_forecast(
+    tok2vec: Model, question: str, width: int = 128, dropout: float = 0.2, rate: float = 1.0
+) -> Model:
+    return _imported("transformer.reader:build_forecast_model")(tok2vec, question, width, dropout, rate)
+
+
+@registry.callbacks("finspacy.StartFrom.v1")
+def make_start_from(path: str | None) -> Callable[[Language], Language]:
+    return lambda nlp: _imported("transformer.stages:start_from")(path, nlp)
+
+
+@Language.factory(
+    "fin_transformer", default_config={"model": {"@architectures": "finspacy.TransformerEncoder.v1"}}
+)
+def make_transformer(nlp: Language, name: str, model: Model) -> Any:
+    return _imported("transformer.component:SharedTransformer")(nlp, name, model)

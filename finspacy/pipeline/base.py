@@ -121,7 +121,7 @@ class HeadPipe(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         self.load_pretrained()
         examples = list(examples)
-        taught = np.array([self._teaches(example) for example in examples], dtype=bool)
+        taught = np.array([self.has_labels(example) for example in examples], dtype=bool)
         # A shared encoder waits for every listener's gradient, even one of zeros.
         if not taught.any() and self.model.get_ref("tok2vec").name == small_encoder.NAME:
             return losses
@@ -140,7 +140,7 @@ class HeadPipe(TrainablePipe):
             self.finish_update(sgd)
         return losses
 
-    def _teaches(self, example: Example) -> bool:
+    def has_labels(self, example: Example) -> bool:
         gold = example.reference
         has_labels = any(
             key in gold.user_data or key in gold.cats or key in gold.spans for key in self.gold_keys

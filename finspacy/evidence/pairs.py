@@ -1,0 +1,124 @@
+"""A cause-effect pair in its document."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from finspacy.lang.vocabulary import vocabulary_for
+from finspacy.results import Evidence, Quote
+
+Bounds = tuple[int, int]
+HEADING_REACH = 25  # sentences
+CONTEXT = 4  # sentences before a pair that may name its segment
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A stored document."""
+
+    lang: str
+    id: str
+    text: str
+    sentences: list[Bounds]
+    company: str | None
+    published: str | None
+    moment: float | None
+    details: dict[str, Any]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [start for start, _ in self.sentences]
+
+    def sentence_at(self, offset: int) -> int:
+        return max(bisect_right(self._starts, offset) - 1, 0)
+
+    def sentence(self, index: int) -> str:
+        return self.text[slice(*self.sentences[index])]
+
+    def quote(self, bounds: Bounds) -> Quote:
+        return Quote(*bounds, self.text[slice(*bounds)])
+
+
+@dataclass(frozen=True)
+class Pair:
+    source: Source
+    cause: Bounds
+    effect: Bounds
+    clue: Bounds | None
+    subject: Bounds | None
+    score: float
+
+    @classmethod
+    def of(cls, source: Source, relation: dict[str, Any]) -> "Pair":
+        """From a relation of `doc._.fin.to_dict()`."""
+        spans = (relation.get(role) for role in ("cause", "effect", "clue", "subject"))
+        return cls(
+            source, *(span and (span["start"], span["end"]) for span in spans), relation.get("score", 1.0)
+        )  # type: ignore[arg-type, call-arg]
+
+    @cached_property
+    def passage(self) -> range:
+        """The sentences that hold the pair."""
+        holders = [
+            self.source.sentence_at(span[0]) for span in (self.cause, self.effect, self.subject) if span
+        ]
+        return range(min(holders), max(holders) + 1)
+
+    @cached_property
+    def headings(self) -> list[int]:
+        """The two nearest above it, nearest first."""
+        is_heading = vocabulary_for(self.source.lang).is_heading
+        above = range(self.passage[0] - 1, max(self.passage[0] - HEADING_REACH, 0) - 1, -1)
+        return [i for i in above if is_heading(self.source.sentence(i))][:2]
+
+    @cached_property
+    def context(self) -> range:
+        """The sentences just before it, under the same heading."""
+        return range(
+            max(self.passage[0] - CONTEXT, self.headings[0] + 1 if self.headings else 0), self.passage[0]
+        )
+
+    @property
+    def cause_text(self) -> str:
+        return self.source.quote(self.cause).text
+
+    @property
+    def effect_text(self) -> str:
+        """With its subject."""
+        return " ".join(self.source.quote(span).text for span in (self.subject, self.effect) if span)
+
+    @property
+    def topic_text(self) -> str:
+        """The effect, with the heading that says which segment it is about."""
+        return " ".join([*map(self.source.sentence, self.headings[:1]), self.effect_text])
+
+    @property
+    def wording(self) -> tuple[str | None, str, str]:
+        """Equal for a passage that a company repeats."""
+        fold = vocabulary_for(self.source.lang).fold
+        return self.source.company, *(
+            "".join(fold(text).split()) for text in (self.cause_text, self.effect_text)
+        )  # type: ignore[return-value]
+
+    def cite(self, score: float, similarity: float, relatedness: float) -> Evidence:
+        source, details = self.source, self.source.details
+        return Evidence(
+            document=source.id,
+            company=source.company,
+            name=details.get("name"),
+            published=source.published,
+            source=details.get("source"),
+            page=bisect_right(details.get("page_starts") or (), self.cause[0]) or None,
+            row=details.get("row"),
+            cause=source.quote(self.cause),
+            effect=source.quote(self.effect),
+            subject=source.quote(self.subject) if self.subject else None,
+            sentence=source.quote(
+                (source.sentences[self.passage[0]][0], source.sentences[self.passage[-1]][1])
+            ),
+            heading=source.quote(source.sentences[self.headings[0]]) if self.headings else None,
+            score=round(score, 3),
+            similarity=round(similarity, 3),
+            relatedness=round(relatedness, 3),
+        )

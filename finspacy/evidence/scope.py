@@ -1,0 +1,78 @@
+"""Which documents may serve as evidence: the rules of time and identity, in one place."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime, time
+from typing import Any
+
+from finspacy.errors import InputError
+from finspacy.lang.vocabulary import vocabulary_for
+from finspacy.metadata import normalise_company, normalise_date
+
+LOOK_BACK_DAYS = 120
+DAY = 86_400
+
+
+def moment_of(published: str | None, lang: str) -> float | None:
+    """Seconds since 1970. A date without a time means the end of that day."""
+    if published is None:
+        return None
+    moment = datetime.fromisoformat(published)
+    if "T" not in published:
+        moment = datetime.combine(moment, time.max)
+    return moment.replace(tzinfo=moment.tzinfo or vocabulary_for(lang).time_zone).timestamp()
+
+
+def digest_of(text: str) -> bytes:
+    """The same for texts that differ only in spacing."""
+    return hashlib.sha256("".join(text.split()).encode()).digest()[:16]
+
+
+@dataclass(frozen=True)
+class Scope:
+    company: str | None
+    every_company: bool
+    as_of: str | None
+    days: int | None
+    note_id: str | None = None
+    note_digest: bytes | None = None
+
+    def __post_init__(self) -> None:
+        if self.days is not None and self.days < 0:
+            raise InputError(f"cannot look back {self.days} days; give 0 for no limit")
+
+    @classmethod
+    def of_query(cls, company: object, as_of: object, days: int | None) -> "Scope":
+        code = normalise_company(company)
+        return cls(code, code is None, normalise_date(as_of), days)
+
+    @classmethod
+    def of_note(cls, text: str, details: dict[str, Any], days: int | None) -> "Scope":
+        return cls(
+            details.get("company"), False, details.get("published"), days, details.get("id"), digest_of(text)
+        )
+
+    def conditions(self, lang: str) -> tuple[str, list[Any]]:
+        """SQL on the documents table, for all but the company."""
+        sql, values = "d.id IS NOT ? AND d.digest IS NOT ? AND ", [self.note_id, self.note_digest]
+        if (until := moment_of(self.as_of, lang)) is not None:
+            since = until - self.days * DAY if self.days else float("-inf")
+            return sql + "d.moment BETWEEN ? AND ?", [*values, since, until]
+        # What is in the store and dated today has been published, though its day has not ended.
+        now = datetime.now(vocabulary_for(lang).time_zone)
+        sql += "(d.moment IS NULL OR d.moment <= ? OR d.published = ?)"
+        return sql, [*values, now.timestamp(), now.date().isoformat()]
+
+    def whose(self) -> str:
+        return (
+            ""
+            if self.every_company
+            else f" of company {self.company}"
+            if self.company
+            else " without a company"
+        )
+
+    def when(self) -> str:
+        if self.as_of is None:
+            return "published by now"
+        return f"dated in the {self.days} days to {self.as_of}" if self.days else f"dated by {self.as_of}"

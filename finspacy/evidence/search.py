@@ -1,0 +1,91 @@
+"""`why`: the evidence for a reason."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from finspacy.errors import InputError
+from finspacy.evidence.matching import match
+from finspacy.evidence.pairs import Pair
+from finspacy.evidence.ranking import ranker_for, reader_for
+from finspacy.evidence.retrieval import candidates, why_none
+from finspacy.evidence.scope import DAY, LOOK_BACK_DAYS, Scope
+from finspacy.evidence.store import EvidenceStore, opened
+from finspacy.lang import check_language
+from finspacy.lang.vocabulary import vocabulary_for
+from finspacy.ml.weights import SHIPPED
+from finspacy.results import Evidence
+
+LEAST_SCORE = 0.3
+HALF_LIFE_DAYS = 90  # evidence of the quarter before must be twice as likely to come first
+LONGEST_QUERY = 1_000
+Found = TypeVar("Found", bound=Evidence)
+
+
+class Answer(list[Found]):
+    """Best first. When it is empty, `no_evidence` says why."""
+
+    def __init__(self, found: Iterable[Found] = (), no_evidence: str | None = None):
+        super().__init__(found)
+        self.no_evidence = no_evidence
+
+
+def why(
+    store: EvidenceStore | str | Path,
+    text: str,
+    company: object = None,
+    as_of: object = None,
+    days: int | None = LOOK_BACK_DAYS,
+    limit: int = 3,
+    least_score: float = LEAST_SCORE,
+) -> Answer[Evidence]:
+    """The causes that explain `text`. Without a company it searches all; without a date, all up to now."""
+    with opened(store) as open_store:
+        check_query(text, open_store.lang)
+        return explain(open_store, text, Scope.of_query(company, as_of, days), limit, least_score)
+
+
+def check_query(text: str, lang: str) -> None:
+    if not text.strip():
+        raise InputError("the query is empty")
+    if len(text) > LONGEST_QUERY:
+        raise InputError(
+            f"the query is longer than {LONGEST_QUERY:,} characters; for a whole note, use brief"
+        )
+    check_language(text, lang)
+
+
+def explain(
+    store: EvidenceStore, text: str, scope: Scope, limit: int, least_score: float, pretrained: str = SHIPPED
+) -> Answer[Evidence]:
+    query = plain_query(text, store.lang)
+    pairs = candidates(store.database, scope, query, "effect")
+    if pairs and (matches := match(reader_for(store.lang, pretrained), query, pairs)):
+        chances = ranker_for(store.lang, pretrained).chances(matches)
+        scored = {pairs[i]: i for i, chance in enumerate(chances) if chance and chance >= least_score}
+        best = shortlist({pair: float(chances[i]) for pair, i in scored.items()})[:limit]
+        columns = (chances, matches.similarity, matches.relatedness)
+        if best:
+            return Answer(pair.cite(*(float(column[scored[pair]]) for column in columns)) for pair in best)
+    return Answer(no_evidence=why_none(store.database, scope) or "no passage in the store explains it")
+
+
+def plain_query(text: str, lang: str) -> str:
+    vocabulary = vocabulary_for(lang)
+    return vocabulary.question.sub("", vocabulary.fold(text).strip()).strip() or text.strip()
+
+
+def shortlist(scores: dict[Pair, float]) -> list[Pair]:
+    """Best first, favouring the latest, with each passage once."""
+    moments = [pair.source.moment for pair in scores if pair.source.moment is not None] or [0.0]
+    oldest, newest = min(moments), max(moments)
+
+    def merit(pair: Pair) -> float:
+        age = (newest - (oldest if pair.source.moment is None else pair.source.moment)) / DAY
+        return scores[pair] * 0.5 ** (age / HALF_LIFE_DAYS)
+
+    latest = {pair.wording: pair for pair in sorted(scores, key=lambda p: (p.source.moment or 0, scores[p]))}
+    passages: dict[tuple[str, int], Pair] = {}
+    for pair in sorted(latest.values(), key=merit, reverse=True):
+        passages.setdefault((pair.source.id, pair.passage[-1]), pair)
+    return list(passages.values())
