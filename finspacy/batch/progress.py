@@ -1,30 +1,34 @@
 """A progress bar on standard error."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
 from finspacy.readers import find_files
 
-Item = TypeVar("Item")
 ONE_A_LINE = (".jsonl", ".ndjson", ".csv", ".tsv")
 UNCOUNTED = (".parquet", ".xlsx", ".xlsm", ".xls", ".ods", ".spacy")
 
 
-def progress_bar(documents: Iterable[Item], inputs: Iterable[Path]) -> Iterator[Item]:
-    columns = ("{task.completed:,} documents", BarColumn(), TimeElapsedColumn(), TimeRemainingColumn())
-    counts = [_expected(file) for path in inputs for file in find_files(path)]
-    total = None if None in counts else sum(filter(None, counts))
-    console = Console(stderr=True, soft_wrap=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=total)
-        for done, document in enumerate(documents, 1):
-            bar.update(task, completed=done, total=total and max(total, done + 1))
-            yield document
+class ProgressBar:
+    def __init__(self, inputs: Iterable[Path]):
+        counts = [_expected(file) for path in inputs for file in find_files(path)]
+        self.total = None if None in counts else sum(filter(None, counts))
+        columns = ("{task.completed:,} documents", BarColumn(), TimeElapsedColumn(), TimeRemainingColumn())
+        console = Console(stderr=True, soft_wrap=True)
+        self.bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+        self.task = self.bar.add_task("", total=self.total)
+
+    def show(self, done: int) -> None:
+        self.bar.start()
+        self.bar.update(self.task, completed=done, total=self.total and max(self.total, done + 1))
+
+    def close(self) -> None:
+        if self.bar.live.is_started:
+            self.bar.stop()
 
 
 def _expected(path: Path) -> int | None:

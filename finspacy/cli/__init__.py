@@ -59,6 +59,8 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="finspacy")
     except (FinspacyError, OSError) as error:
-        has_file = isinstance(error, OSError) and error.filename and error.strerror
-        say(f"{error.filename}: {error.strerror.lower()}" if has_file else error)  # type: ignore[union-attr]
+        if isinstance(error, OSError) and error.strerror:
+            say(f"{error.filename or 'finspacy'}: {error.strerror.lower()}")
+        else:
+            say(error)
         sys.exit(1)

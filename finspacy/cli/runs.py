@@ -8,7 +8,7 @@ from typing import Any
 import typer
 
 from finspacy import batch
-from finspacy.batch.progress import progress_bar
+from finspacy.batch.progress import ProgressBar
 from finspacy.cli.options import Reading, Running
 from finspacy.cli.output import counted, say
 from finspacy.documents import Document
@@ -23,13 +23,16 @@ class Run:
         if reading.id and len(inputs) > 1:
             raise InputError("--id stands for one input, but there are several")
         self.inputs, self.reading, self.running = inputs, reading, running
-        self.progress = progress and sys.stderr.isatty()
-        self.read = self.skipped = self.refused = 0
+        self.bar = ProgressBar(inputs) if progress and sys.stderr.isatty() else None
+        self.read = self.waiting = self.skipped = self.refused = 0
+        self.is_reading = True
 
     def __enter__(self) -> "Run":
         return self
 
     def __exit__(self, error_type: object, *details: object) -> None:
+        if self.bar:
+            self.bar.close()
         if error_type is None and self.skipped:
             done = counted(self.read - self.refused, "document")
             say(f"{done} done; {counted(self.skipped, 'input')} skipped, as named above.")
@@ -44,29 +47,51 @@ class Run:
 
     def documents(self, exclude: Iterable[Path] = ()) -> Iterator[Document]:
         found = batch.read_inputs(self.inputs, on_error=self._skip, exclude=exclude, **self.reading.options())
-        for document in progress_bar(found, self.inputs) if self.progress else found:
+        for document in found:
+            self._show_progress()
             self.read += 1
             yield document
+        self.is_reading = False
+        self._show_progress()
         self._stop_if_all_failed()
 
     def analyze(
         self, documents: Iterable[Document] | None = None, **options: Any
     ) -> Generator[dict[str, Any], None, None]:
         """The lines of the inputs, or of a choice from `documents()`. The options are `batch.analyze`'s."""
-        yield from batch.analyze(
-            self.documents() if documents is None else documents,
+
+        def send(document: Document) -> Document:
+            self.waiting += 1
+            return document
+
+        def receive(error: InputError | None = None) -> None:
+            self.waiting -= 1
+            self._show_progress()
+            if error:
+                self.refuse(error)
+
+        for line in batch.analyze(
+            map(send, self.documents() if documents is None else documents),
             self.running.pipeline,
             processes=self.running.processes,
             gpu_id=self.running.gpu_id,
-            on_error=self.refuse,
+            on_error=receive,
             **options,
-        )
+        ):
+            receive()
+            yield line
         self._stop_if_all_failed()
 
     def refuse(self, error: Exception) -> None:
         """Skip a document that was read."""
         self.refused += 1
         self._skip(error)
+
+    def _show_progress(self) -> None:
+        if self.bar and (self.is_reading or self.waiting):
+            self.bar.show(self.read - self.waiting)
+        elif self.bar:
+            self.bar.close()
 
     def _skip(self, error: Exception) -> None:
         self.skipped += 1
