@@ -69,7 +69,7 @@ def documents(lang: str, assets: Path, share: float) -> Iterator[Document]:
 
 
 def baseline(lang: str, texts: list[Document]) -> dict[str, float]:
-    found = defaultdict(list)
+    found: dict[str, list[bool]] = defaultdict(list)
     for document in texts:
         month, text = found[str(document.published)[:7]], document.text
         if lang == "ja":

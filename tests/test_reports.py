@@ -225,7 +225,7 @@ def test_a_card_marks_its_source_sentence_and_shades_the_note():
     card = page([brief()], "brief")
     assert card.xpath("//blockquote/*[@class='effect']/text()") == ["増加しました"]
     assert card.xpath("//main//*[contains(@class, 'sentence')]/@style") == [
-        f"--salience:{share}" for share in ("1.00", "0.50", "0.17")
+        f"--salience:{share}" for share in ("1.00", "0.71", "0.41")
     ]
 
 

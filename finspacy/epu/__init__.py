@@ -79,7 +79,7 @@ def index(
         method=method,
         scope=scope,
         period=period,
-        base=(base_periods[0], base_periods[-1]),
+        base=(min(base_periods), max(base_periods)),
         by=by,
         compare=str(compare) if compare else None,
         undated=tally.undated,

@@ -1,5 +1,6 @@
 """From each source's rates to one index, as Baker, Bloom and Davis make it, with a 95% band."""
 
+from bisect import bisect_left, bisect_right
 from math import hypot, sqrt
 from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
@@ -25,14 +26,16 @@ class Source(NamedTuple):
         return [value / self.deviation for value in (rate, rate - middle + half, middle + half - rate)]
 
 
-def standardised(cells: Cells, periods: list[str], base: list[str]) -> tuple[list[Record], list[str]]:
+def standardised(cells: Cells, periods: list[str], base: set[str]) -> tuple[list[Record], list[str]]:
     """A row for each period, and what the user should know. No row depends on another outside `base`."""
+    filled = {period for own in cells.values() for period in own}
+    periods = periods[bisect_left(periods, min(filled)) : bisect_right(periods, max(filled))]
     pooled = {p: sum((own[p] for own in cells.values() if p in own), Cell()) for p in periods}
-    sources, notes = _sources(cells, pooled, set(base))
+    sources, notes = _sources(cells, pooled, base)
     levels = {p: _level(present, p) for p in periods if (present := [s for s in sources if p in s.cells])}
-    mean = fmean([levels[p]["index"] for p in base if p in levels] or [0])
+    mean = fmean([levels[p]["index"] for p in levels if p in base] or [0])
     if not mean:
-        notes.append("No document of the base period is uncertain, so there are counts but no index.")
+        notes.append("The base period has no uncertain document, so there are counts but no index.")
         levels = {}
     rows = [
         {"period": period, "index": None, "low": None, "high": None}

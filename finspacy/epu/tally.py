@@ -1,37 +1,22 @@
 """Running totals by group, source and period, so that no document need be kept."""
 
 import heapq
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from hashlib import blake2b
 
 from finspacy.documents import Document
+from finspacy.epu.columns import NO_VALUE, usual_source, value_of, with_columns
 from finspacy.epu.periods import Days, days_of, label_of, labels_of
 from finspacy.epu.scoring import Passage, Scored
 from finspacy.errors import InputError
 from finspacy.metadata import normalise_company, normalise_date
-from finspacy.readers.columns import find_columns, plain_name
 from finspacy.reports.records import Record
 
-SOURCE_COLUMNS = (
-    "source",
-    "newspaper",
-    "publisher",
-    "outlet",
-    "媒体",
-    "媒体名",
-    "新聞",
-    "新聞名",
-    "出典",
-    "情報源",
-)
-NO_VALUE = "(none)"
-PATIENCE = 5000  # documents without a named column, before it is taken for a slip
 PASSAGES_A_PERIOD = 10
-
-_plain_name = lru_cache(maxsize=1024)(plain_name)
 
 
 @dataclass
@@ -62,28 +47,17 @@ class Tally:
 
     def admitted(self, documents: Iterable[Document]) -> Iterator[Document]:
         """The dated ones, less those that repeat a text of the same day, company, source and group."""
-        seen: set[int] = set()
-        unseen_columns, line = {name for name in (self.by, self.source) if name}, None
-        for number, document in enumerate(documents, 1):
-            line = vars(document)
-            unseen_columns = {name for name in unseen_columns if _value(line, name) == NO_VALUE}
-            if number == PATIENCE:
-                _check_columns(unseen_columns, line)
-            if not (published := normalise_date(document.published)):
-                self.undated += 1
-                continue
-            document = replace(document, published=published, company=normalise_company(document.company))
-            if not self.keep_duplicates:
-                origin = (document.company, _in_meta(line, SOURCE_COLUMNS), *self._place(line))
-                same = (published[:10], origin, "".join(document.text.split()))
-                digest = int.from_bytes(blake2b(repr(same).encode(), digest_size=8).digest())
-                if digest in seen:
-                    self.duplicates += 1
+        with closing(sqlite3.connect("")) as seen:  # it spills to a temporary file
+            seen.execute("CREATE TABLE seen (digest INTEGER PRIMARY KEY)")
+            for document in with_columns(documents, {name for name in (self.by, self.source) if name}):
+                if not (published := normalise_date(document.published)):
+                    self.undated += 1
                     continue
-                seen.add(digest)
-            yield document
-        if line:
-            _check_columns(unseen_columns, line)
+                document = replace(document, published=published, company=normalise_company(document.company))
+                if self.keep_duplicates or self._is_new(vars(document), seen):
+                    yield document
+                else:
+                    self.duplicates += 1
 
     def count(self, documents: Iterable[Scored]) -> None:
         for number, scored in enumerate(documents):
@@ -101,44 +75,31 @@ class Tally:
                 elif scored.weight > heap[0][0]:
                     heapq.heapreplace(heap, (scored.weight, -number, scored.passage()))
 
-    def periods(self, base: Days | None) -> tuple[list[str], list[str]]:
+    def periods(self, base: Days | None) -> tuple[list[str], set[str]]:
         """Every period from the first document to the last, and those that lie wholly within `base`."""
         filled = {period for cells in self.cells.values() for own in cells.values() for period in own}
         if not filled:
             advice = "; give them a published date, or name its column" if self.undated else ""
             raise InputError(f"no dated documents to make an index of{advice}")
         periods = labels_of((days_of(min(filled))[0], days_of(max(filled))[1]), self.period)
-        inside = [p for p in periods if not base or base[0] <= days_of(p)[0] <= days_of(p)[1] <= base[1]]
+        inside = {p for p in periods if not base or base[0] <= days_of(p)[0] <= days_of(p)[1] <= base[1]}
         if filled.isdisjoint(inside):
             span = f"they run from {periods[0]} to {periods[-1]}"
             raise InputError(f"the base period holds no whole {self.period} with documents; {span}")
         return periods, inside
 
+    def _is_new(self, line: Record, seen: sqlite3.Connection) -> bool:
+        origin = (line["published"][:10], line["company"], usual_source(line), self._place(line))
+        digest = blake2b(repr((origin, "".join(line["text"].split()))).encode(), digest_size=8).digest()
+        return bool(
+            seen.execute(
+                "INSERT OR IGNORE INTO seen VALUES (?)", [int.from_bytes(digest, signed=True)]
+            ).rowcount
+        )
+
     def _place(self, line: Record) -> tuple[str, str]:
         """Its group and its source."""
-        group = _value(line, self.by) if self.by else ""
+        group = value_of(line, self.by) if self.by else ""
         if self.source is None:
-            return group, _in_meta(line, SOURCE_COLUMNS) or NO_VALUE
-        return group, _value(line, self.source) if self.source else NO_VALUE
-
-
-def _in_meta(line: Record, names: tuple[str, ...]) -> str | None:
-    for key, value in (line.get("meta") or {}).items():
-        if _plain_name(key) in names:
-            return "" if value is None else str(value).strip()
-    return None
-
-
-def _value(line: Record, column: str) -> str:
-    """Of one of the user's own columns, or of one that was read as a field, as 証券コード is."""
-    value = _in_meta(line, (_plain_name(column),))
-    if value is None:
-        field = "source" if column in ("source", "file") else next(iter(find_columns([column], {})), "")
-        value = line.get(field)
-    return value or NO_VALUE
-
-
-def _check_columns(unseen: set[str], line: Record) -> None:
-    if unseen:
-        present = [*(field for field in ("company", "name", "kind") if line[field]), *line["meta"], "file"]
-        raise InputError(f"the documents have no {min(unseen)!r}; they have {', '.join(present[:20])}")
+            return group, usual_source(line)
+        return group, value_of(line, self.source) if self.source else NO_VALUE

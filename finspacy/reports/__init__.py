@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from importlib import import_module
+from itertools import chain, islice
 from typing import BinaryIO
 
 from finspacy.reports.choices import check_choice
@@ -27,6 +28,8 @@ def write(
     check_choice("kind", kind, KINDS)
     check_choice("format", format, FORMATS)
     check_choice("rows", rows, ROWS)
+    records = iter(records)
+    records = chain(list(islice(records, 1)), records)  # so that a bad input leaves no header behind
     writer = import_module(f"finspacy.reports.{format}")
     if format == "csv":
         writer.write(records, kind, stream, rows)

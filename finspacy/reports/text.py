@@ -1,6 +1,6 @@
 """Results laid out for reading in a terminal."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from finspacy.reports.records import (
@@ -34,8 +34,7 @@ def write(records: Iterable[Record], kind: str, stream: BinaryIO) -> None:
     elif kind == "documents":
         _documents(records, terminal)
     else:
-        lines: Callable[[Record], Iterator[Line]]
-        lines = {"analysis": _analysis, "brief": _brief, "evidence": _pair}[kind]
+        lines = {"analysis": _analysis, "brief": _brief}.get(kind, _pair)
         for record in records:
             terminal.line("", _heading(record), "bold")
             for label, text, style in lines(record):
