@@ -1,6 +1,7 @@
 """A pipeline that turns chunks of documents into lines, in bounded memory."""
 
 import gc
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -17,7 +18,9 @@ from finspacy.errors import InputError, PipelineError
 from finspacy.loading import load, make_doc
 
 # A vocabulary never forgets a word. Reloading now and then is faster than a memory zone for each chunk.
-MOST_NEW_STRINGS = 100_000
+MOST_NEW_STRINGS = 50_000
+# torch's LSTM keeps a kernel for each shape of batch: about 500 MB at the usual 1,024. Read at first use.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
 
 
 class Analyser:
