@@ -7,7 +7,7 @@ from collections.abc import Callable
 from spacy.tokens import Doc
 
 from finspacy import results
-from finspacy.ml.layout import find_sentences
+from finspacy.ml.layout import find_sentences, token_bounds
 from finspacy.training.sources import Record
 
 Baseline = Callable[[Doc], None]
@@ -53,8 +53,8 @@ def _clue_strings(train: list[Record]) -> Baseline:
         if cause_follows:
             relations = [r | {"cause": r["effect"], "effect": r["cause"]} for r in relations]
         doc.user_data[results.RELATIONS] = [relation | {"subject": None} for relation in relations]
-        clues = (doc.char_span(*relation["clue"], alignment_mode="expand") for relation in relations)
-        doc.spans[results.CLUES] = [clue for clue in clues if clue]
+        clues = token_bounds(doc, [relation["clue"] for relation in relations])
+        doc.spans[results.CLUES] = [doc[start:end] for start, end in clues.tolist()]
 
     return write
 

@@ -77,7 +77,8 @@ def fit(
 ) -> int:
     """Keep the weights that score best on dev, and return their step: 0 for those that it began with."""
     pipe = recipe.learners[-1]
-    measures = nlp.get_pipe_meta(pipe.name).default_score_weights or {}
+    # forecast_f1 counts too: a user's forecasts may come with neither reasons nor sentence flags.
+    measures = [*(nlp.get_pipe_meta(pipe.name).default_score_weights or ()), "forecast_f1"]
     dev = _first_characters(random.sample(parts["dev"], len(parts["dev"])))
 
     def evaluate() -> tuple[float, Scores]:
@@ -95,12 +96,11 @@ def fit(
     learning = [learner.name for learner in recipe.learners]
     transformer = transformer_of(pipe)
     batches = minibatch_by_words(_endless(parts["train"], tokenizer), WORDS_A_BATCH)
+    rates: Any = warmup_linear(recipe.learn_rate, steps // 10, steps + 1)
     every = max(1, steps // CHECKPOINTS)
     for _, info, is_best in train_while_improving(
         nlp,
-        Adam(
-            warmup_linear(recipe.learn_rate, steps // 10, steps + 1), beta2=0.98, L2=0.01, use_averages=False
-        ),
+        Adam(rates, beta2=0.98, L2=0.01, use_averages=False),
         ((0, batch) for batch in batches),
         evaluate,
         dropout=0.0,  # the layers have their own
@@ -117,7 +117,8 @@ def fit(
         if step == steps or (step and is_best is not None):
             now = evaluate()[0] if is_best is None else info["score"]
             log.show(f"step {step} of {steps}: dev score {now:.3f}")
-            if now > best_score:
+            # A small dev part often ties, and the later checkpoint has then learnt more.
+            if now > best_score or (now == best_score and best_step):
                 best_step, best_score, best = step, now, snapshot()
     for learner, weights in zip(recipe.learners, best, strict=True):
         learner.from_bytes(weights, exclude=["vocab"])

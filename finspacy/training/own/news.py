@@ -30,13 +30,15 @@ def uncertainty_parts(
     rows: list[Record], keywords: Sequence[str], negatives: str, tokenizer: Language, log: Log
 ) -> Parts:
     if any({"uncertain", "uncertainty"} & set(row["cells"]) for row in rows):
-        return split_records([r for row in rows if (r := _labelled(row, tokenizer.lang, log))], log)
+        return split_records([r for row in rows if (r := _labelled(row, tokenizer.vocab.lang, log))], log)
     terms = load_terms(
-        tokenizer.lang,
+        tokenizer.vocab.lang,
         {"uncertainty": [keywords] if isinstance(keywords, str) else list(keywords)} if keywords else None,
     ).uncertainty
     pattern = re.compile(f"(?:{terms.pattern}){SUFFIX}", re.IGNORECASE)
-    parts = split_records([r for row in rows for r in _weakly_labelled(row, pattern, tokenizer.lang)], log)
+    parts = split_records(
+        [r for row in rows for r in _weakly_labelled(row, pattern, tokenizer.vocab.lang)], log
+    )
     positive = [record for record in parts["train"] if record["uncertainty"]]
     negative = [record for record in parts["train"] if not record["uncertainty"]]
     found = f"{len(positive):,} of {len(parts['train']):,} training sentences hold an uncertainty keyword"

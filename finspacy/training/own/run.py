@@ -62,17 +62,17 @@ def train(
         raise InputError("keywords and negatives train only fin_uncertainty")
     nlp = _whole_pipeline(model, lang)
     # With a vocabulary of its own: the saved one would otherwise list every word of the user's notes.
-    tokenizer = spacy.blank(nlp.lang, config={"nlp": {"tokenizer": nlp.config["nlp"]["tokenizer"]}})
+    tokenizer = spacy.blank(nlp.vocab.lang, config={"nlp": {"tokenizer": nlp.config["nlp"]["tokenizer"]}})
     fix_random_seed(0)
 
     paths = map(Path, [inputs] if isinstance(inputs, str | PathLike) else inputs)
     try:
-        rows = read_inputs(paths, nlp.lang, text_column, encoding, log)
+        rows = read_inputs(paths, nlp.vocab.lang, text_column, encoding, log)
         if component == "fin_uncertainty":
             parts = uncertainty_parts(rows, keywords, negatives, tokenizer, log)
         elif component == "fin_salience":
             parts = split_records(
-                note_records(rows, nlp.lang, stance_column, key_column, stances or {}, log), log
+                note_records(rows, nlp.vocab.lang, stance_column, key_column, stances or {}, log), log
             )
         else:
             parts = split_records(span_records(rows, component, tokenizer, log), log)
@@ -81,6 +81,9 @@ def train(
     check_classes(parts, component)
     texts = {part: len(parts[part]) for part in reversed(PARTS)}
     log.show("texts: " + ", ".join(f"{count:,} {part}" for part, count in texts.items()))
+
+    if component == "fin_causal" and not model:
+        log.show("fin_causal starts from the clues that fin_clues finds; to teach new ones, train that first")
 
     test = (component, tokenizer, parts["test"])
     before = {"start": score(nlp, *test)} if model else {}
@@ -95,7 +98,7 @@ def train(
     nlp.to_disk(folder)
 
     description, baseline = BASELINES[component]
-    scores = {"yours": score(nlp, *test), **before, "shipped": score(load(nlp.lang), *test)}
+    scores = {"yours": score(nlp, *test), **before, "shipped": score(load(nlp.vocab.lang), *test)}
     scores["baseline"] = score(nlp, *test, baseline(parts["train"]))
     return Report(component, folder, texts, dict(log.skipped), step, scores, description)
 
@@ -113,8 +116,8 @@ def _check_options(component: str, folder: Path, negatives: str, steps: int | No
 
 def _whole_pipeline(model: Location | None, lang: str | None) -> Language:
     nlp = add_pipes(load(str(model or lang or "ja")))
-    if lang and lang != nlp.lang:
-        raise InputError(f"{model} is a pipeline for {nlp.lang!r}, not for {lang!r}")
+    if lang and lang != nlp.vocab.lang:
+        raise InputError(f"{model} is a pipeline for {nlp.vocab.lang!r}, not for {lang!r}")
     # Weights load on first use, and missing ones should not come to light when the result is saved.
     for _, pipe in nlp.components:
         if isinstance(pipe, HeadPipe):

@@ -29,11 +29,13 @@ def span_records(rows: list[Record], component: str, tokenizer: Language, log: L
     records = []
     for row in rows:
         cells = row["cells"]
-        labels = {f: sentence_numbers(row, cells[f], tokenizer.lang) for f in flags if f in cells}
+        labels: Record = {
+            f: sentence_numbers(row, cells[f], tokenizer.vocab.lang) for f in flags if f in cells
+        }
         if key in cells:
             labels[key] = [_roles(row, item, roles, required) for item in _list(row, cells[key], key)]
         if labels:
-            records.append(row | labels | {"sentences": sentences_of(row, tokenizer.lang)})
+            records.append(row | labels | {"sentences": sentences_of(row, tokenizer.vocab.lang)})
         else:
             log.skip(f"without {key!r}", row["place"])
     if rows and not records:
@@ -86,7 +88,7 @@ def _bounds(row: Record, span: Any, role: str) -> list[int]:
     found = text[bounds[0] : bounds[1]]
     if isinstance(span, dict) and span.get("text", found) != found:
         raise InputError(f"{problem}: {bounds} holds {found[:40]!r}, not {str(span['text'])[:40]!r}")
-    if found.isspace():
+    if found.isspace() and role != "sentence":
         raise InputError(f"{problem}: {bounds} holds only white space")
     return bounds
 

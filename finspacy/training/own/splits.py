@@ -18,7 +18,7 @@ SPELLINGS = {"training": "train", "val": "dev", "valid": "dev", "validation": "d
 
 def split_records(records: list[Record], log: Log) -> Parts:
     """A document's part depends only on its text, so rows that were held out stay so as the data grows."""
-    texts = [record.get("document", record["text"]) for record in records]
+    texts: list[str] = [record.get("document") or record["text"] for record in records]
     keys = {text: _key(text) for text in set(texts)}
     if (count := len(set(keys.values()))) < LEAST_DOCUMENTS:
         raise InputError(
@@ -67,6 +67,8 @@ def _without_leaks(parts: Parts, log: Log) -> Parts:
 
 def check_classes(parts: Parts, component: str) -> None:
     """Refuse data that a constant answer would fit, or that leaves nothing to score."""
+    if empty := [part for part in PARTS if not parts[part]]:
+        raise InputError(f"too few rows: the {empty[-1]} part is empty; add some, or change their `split`")
     sides = {record.get("stance") for record in parts["train"]} - {None}
     if len(sides) == 1:
         name = ("neutral", "positive", "negative")[sides.pop()]  # type: ignore[index]

@@ -49,7 +49,7 @@ def from_encoder(
 ) -> Recipe:
     """A transformer of the component's own, so that the others read what they read before."""
     model = {"tok2vec": {"@architectures": "finspacy.TransformerListener.v1"}}
-    reader = {"@architectures": "finspacy.TransformerForecast.v1", "question": WHY[nlp.lang]}
+    reader = {"@architectures": "finspacy.TransformerForecast.v1", "question": WHY[nlp.vocab.lang]}
     pipe = _replace(nlp, component, {"model": model | reader if component == "fin_forecast" else model})
     place = nlp.component_names.index(pipe.name)
     earlier = [other for _, other in nlp.components[:place]]
