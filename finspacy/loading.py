@@ -44,13 +44,13 @@ def load(name: str | Path = "ja", *, only: Iterable[str] | None = None) -> Langu
 
 def add_pipes(nlp: Language) -> Language:
     """Add those of the default components that are missing, in order, and lift Sudachi's length limit."""
-    rules_for(nlp.lang)
+    rules_for(nlp.vocab.lang)
     tokenizer = nlp.config["nlp"]["tokenizer"]
     if (
         tokenizer["@tokenizers"] == "spacy.ja.JapaneseTokenizer"
         and type(nlp.tokenizer).__name__ == "JapaneseTokenizer"
     ):
-        ours = rules_for("ja").tokenizer | {"split_mode": nlp.tokenizer.split_mode}  # type: ignore[attr-defined]
+        ours = rules_for("ja").tokenizer | {"split_mode": nlp.tokenizer.split_mode}  # type: ignore[union-attr]
         nlp.tokenizer = spacy.registry.resolve({"tokenizer": ours})["tokenizer"](nlp)
         nlp.config["nlp"]["tokenizer"] = ours
     order = (*DEFAULT_PIPES, "fin_evidence")
@@ -89,7 +89,7 @@ def make_doc(
         company=normalise_company(document.company),
         published=normalise_date(document.published),
     )
-    check_language(document.text, nlp.lang)
+    check_language(document.text, nlp.vocab.lang)
     doc = nlp.make_doc(document.text)
     doc.user_data[DOCUMENT] = document.details()
     if forecasts is not None:

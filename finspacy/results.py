@@ -157,10 +157,7 @@ class Fin:
         ]
 
     def _spans(self, row: dict[str, Any], roles: Sequence[str]) -> dict[str, Any]:
-        return {
-            role: row[role] and self._doc.char_span(*row[role], role, alignment_mode="expand")
-            for role in roles
-        }
+        return {role: row[role] and span_at(self._doc, row[role], role) for role in roles}
 
     def to_dict(self) -> dict[str, Any]:
         """The line that `finspacy analyze --format jsonl` prints, with the results that are present."""
@@ -196,6 +193,11 @@ class Fin:
                 for row in doc.user_data[FORECASTS]
             ]
         return result
+
+
+def span_at(doc: Doc, bounds: Sequence[int], label: str) -> Any:
+    """Whole tokens, since a later component may have merged some."""
+    return doc.char_span(bounds[0], bounds[1], label, alignment_mode="expand")
 
 
 def _required(results: Any, key: str, component: str) -> Any:

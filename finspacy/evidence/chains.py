@@ -22,7 +22,8 @@ from finspacy.results import Evidence
 MOST_STEPS = 5
 BRANCHES = 2  # links that may follow from one link
 POOL = 400
-SURE_TONE = 0.7
+SURE_TONE = 0.6
+LONG_SIDE = 150  # characters
 
 
 @dataclass(frozen=True)
@@ -62,51 +63,58 @@ class _Walk:
     def __init__(self, store: EvidenceStore, side: Side, steps: int):
         self.store, self.side, self.steps = store, side, steps
         self.reader = reader_for(store.lang, SHIPPED)
+        self.vocabulary = self.reader.vocabulary
         self.seen: set[tuple] = set()
         self.count = 0
 
     def naming(self, event: Event, scope: Scope, limit: int, after: Pair | None = None) -> dict[Pair, float]:
         """The best pairs whose near side names the event, with how fully each does."""
         pool = max(POOL, 4 * limit) if after is None else POOL // 4
-        pairs = candidates(self.store.database, scope, event.text, self.side, pool)
-        pairs = [
-            pair for pair in pairs if pair.wording not in self.seen and not (after and _restates(pair, after))
+        named = {}
+        for pair in candidates(self.store.database, scope, event.text, self.side, pool):
+            near, far = self._sides(pair)
+            is_new = pair.wording not in self.seen and (after is None or _continues(pair, after))
+            if is_new and not self.vocabulary.is_vague(far) and (share := event.share_of(near)):
+                named[pair] = share
+        best = _spread(shortlist({pair: share * self._interest(pair) for pair, share in named.items()}))[
+            :limit
         ]
-        texts = [pair.cause_text if self.side == "cause" else pair.effect_text for pair in pairs]
-        named = {
-            pair: share for pair, text in zip(pairs, texts, strict=True) if (share := event.share_of(text))
-        }
-        best = _spread(shortlist({pair: share * pair.score for pair, share in named.items()}))[:limit]
         self.seen.update(pair.wording for pair in best)
         return {pair: named[pair] for pair in best}
+
+    def _sides(self, pair: Pair) -> tuple[str, str]:
+        texts = pair.cause_text, pair.effect_text
+        return texts if self.side == "cause" else texts[::-1]
+
+    def _interest(self, pair: Pair) -> float:
+        """The event says less as one item of a long list, or where it only moves the balance sheet."""
+        brevity = 1 / (1 + len(self._sides(pair)[0]) / LONG_SIDE)
+        return pair.score * brevity / len(pair.passage) / (4 if self._on_balance_sheet(pair) else 1)
+
+    def _on_balance_sheet(self, pair: Pair) -> bool:
+        concepts = self.vocabulary.concepts_in(self.vocabulary.fold(pair.effect_text))
+        return any(concept.kind == "balance" for concept in concepts)
 
     def links(self, pairs: dict[Pair, float], scope: Scope, step: int, parent: int | None) -> Iterator[Link]:
         for (pair, share), tone in zip(pairs.items(), _tones(self.reader, list(pairs)), strict=True):
             self.count += 1
             number = self.count
-            closeness = (0.0, share) if self.side == "cause" else (share, 0.0)
-            yield Link(
-                **vars(pair.cite(share * pair.score, *closeness)),
-                number=number,
-                step=step,
-                parent=parent,
-                tone=tone,
-            )
+            cited = pair.cite(share * pair.score, *((0.0, share) if self.side == "cause" else (share, 0.0)))
+            tone = None if self._on_balance_sheet(pair) else tone
+            yield Link(**vars(cited), number=number, step=step, parent=parent, tone=tone)
             if step < self.steps:
-                event = Event(self.reader, pair.effect_text if self.side == "cause" else pair.cause_text)
-                # One company's sales or profit says nothing of another's.
+                event = Event(self.reader, self._sides(pair)[1])
                 own = replace(scope, company=pair.source.company, every_company=False)
-                onward = own if event.is_result and scope.every_company else scope
+                onward = own if scope.every_company and not event.is_shared else scope
                 yield from self.links(self.naming(event, onward, BRANCHES, pair), scope, step + 1, number)
 
 
-def _restates(pair: Pair, earlier: Pair) -> bool:
-    """Nested in the same cause, or leading to the same effect: no step further."""
-
-    def overlap(a: tuple[int, int], b: tuple[int, int]) -> bool:
-        return pair.source.id == earlier.source.id and a[0] < b[1] and b[0] < a[1]
-
-    return overlap(pair.effect, earlier.effect)
+def _continues(pair: Pair, earlier: Pair) -> bool:
+    """Whether it can be a further step. A whole sentence names too much to be one, unless it is the same."""
+    if pair.source.id != earlier.source.id:
+        return len(pair.passage) == 1
+    same_effect = pair.effect[0] < earlier.effect[1] and earlier.effect[0] < pair.effect[1]
+    return not same_effect and (len(pair.passage) == 1 or bool(set(pair.passage) & set(earlier.passage)))
 
 
 def _spread(pairs: list[Pair]) -> list[Pair]:

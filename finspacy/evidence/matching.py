@@ -95,7 +95,7 @@ def _fields(pair: Pair, sentences: list[ContentWords]) -> np.ndarray:
 
 
 def _by_word(best: np.ndarray, asked: ContentWords, pairs: list[Pair]) -> np.ndarray:
-    """With how the document's other pairs match each word: a word that fits elsewhere names another segment."""
+    """With how the document's other pairs match: a word that fits elsewhere names another segment."""
     anywhere = best.max(2)
     rivals = np.zeros((*anywhere.shape[:2], 2 * len(CHANNELS) + 1), dtype=np.float32)
     documents = np.array([pair.source.id for pair in pairs])
@@ -126,7 +126,7 @@ def _shapes(reader: PhraseReader, query: str, pairs: list[Pair]) -> tuple[np.nda
 
     def summary(text: str) -> tuple[int, bool, bool, set[str]]:
         folded = vocabulary.fold(text)
-        results = {concept.name for concept in vocabulary.concepts_in(folded) if concept.is_result}
+        results = {concept.name for concept in vocabulary.concepts_in(folded) if concept.kind != "market"}
         return (
             vocabulary.direction(folded),
             bool(vocabulary.rise.search(folded)),

@@ -15,18 +15,21 @@ class Event:
         folded = self.vocabulary.fold(text)
         self.direction = self.vocabulary.direction(folded)
         found = [(m.span(), c) for c in self.vocabulary.concepts for m in c.pattern.finditer(folded)]
-        self.is_result = any(concept.is_result for _, concept in found)
+        kinds = {concept.kind for _, concept in found}
+        # Only a plain event in a market is the same event for another company.
+        self.is_shared = kinds == {"market"} and not self.vocabulary.turn.search(folded)
         # Each thing that it names, with the wordings that must all be there for a paraphrase to count.
         self.parts: list[tuple[str, float, list[Concept]]] = []
         words = reader.read([folded])[folded].words
         for start, end, rarity in zip(words.starts, words.ends, words.rarity, strict=True):
             word = folded[start:end]
-            if not (self.direction and self.vocabulary.direction(word)) and not word[0].isdigit():
-                concepts = [concept for (first, last), concept in found if first < end and start < last]
+            concepts = [concept for (first, last), concept in found if first < end and start < last]
+            only_direction = self.direction and self.vocabulary.direction(word) and not concepts
+            if not (only_direction or word[0].isdigit() or self.vocabulary.is_vague(word)):
                 self.parts.append((word, rarity, concepts))
 
     def share_of(self, text: str) -> float:
-        """How much of the event the text's best clause names: 0 if too little, or if it moves the other way."""
+        """How much of the event the best clause names: 0 if too little, or if it moves the other way."""
         clauses = CLAUSE.findall(self.vocabulary.fold(text)) if self.parts else []
         share = max((self._share_in(clause, clauses[-1]) for clause in clauses), default=0.0)
         return share if share >= LEAST_SHARE else 0.0

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from finspacy.lang.vocabulary import vocabulary_for
-from finspacy.results import Evidence, Quote
+from finspacy.results import RELATION_ROLES, Evidence, Quote
 
 Bounds = tuple[int, int]
 HEADING_REACH = 25  # sentences
@@ -50,12 +50,17 @@ class Pair:
     score: float
 
     @classmethod
-    def of(cls, source: Source, relation: dict[str, Any]) -> "Pair":
+    def of(cls, source: Source, spans: list[Any], score: float) -> "Pair":
+        cause, effect, clue, subject = (span and tuple(span) for span in spans)
+        return cls(source, cause, effect, clue, subject, score)
+
+    @classmethod
+    def of_relation(cls, source: Source, relation: dict[str, Any]) -> "Pair":
         """From a relation of `doc._.fin.to_dict()`."""
-        spans = (relation.get(role) for role in ("cause", "effect", "clue", "subject"))
-        return cls(
-            source, *(span and (span["start"], span["end"]) for span in spans), relation.get("score", 1.0)
-        )  # type: ignore[arg-type, call-arg]
+        quotes = map(relation.get, RELATION_ROLES)
+        return cls.of(
+            source, [quote and (quote["start"], quote["end"]) for quote in quotes], relation.get("score", 1.0)
+        )
 
     @cached_property
     def passage(self) -> range:
@@ -94,12 +99,12 @@ class Pair:
         return " ".join([*map(self.source.sentence, self.headings[:1]), self.effect_text])
 
     @property
-    def wording(self) -> tuple[str | None, str, str]:
+    def wording(self) -> tuple[str | None, ...]:
         """Equal for a passage that a company repeats."""
         fold = vocabulary_for(self.source.lang).fold
         return self.source.company, *(
             "".join(fold(text).split()) for text in (self.cause_text, self.effect_text)
-        )  # type: ignore[return-value]
+        )
 
     def cite(self, score: float, similarity: float, relatedness: float) -> Evidence:
         source, details = self.source, self.source.details

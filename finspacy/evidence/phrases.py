@@ -4,7 +4,7 @@ import threading
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -17,6 +17,7 @@ from finspacy.lang.vocabulary import vocabulary_for
 from finspacy.loading import blank
 from finspacy.ml.shim import shim_of
 from finspacy.ml.words import words_of
+from finspacy.pipeline.base import HeadPipe
 from finspacy.results import SENTENCES
 
 MOST_REMEMBERED = 60_000  # tokens
@@ -50,7 +51,7 @@ class PhraseReader:
 
     def __init__(self, lang: str, pretrained: str):
         self.nlp = blank(lang)
-        self.salience: Any = self.nlp.add_pipe("fin_salience", config={"pretrained": pretrained})
+        self.salience = cast(HeadPipe, self.nlp.add_pipe("fin_salience", config={"pretrained": pretrained}))
         self.salience.load_pretrained()
         encoder = shim_of(self.salience.model.get_ref("tok2vec")).module
         self.words, self.table = words_of(encoder, lang), encoder.vectors.cpu().numpy()

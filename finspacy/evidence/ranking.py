@@ -17,7 +17,7 @@ WEIGHTS = "fin_evidence"
 
 
 class Scorer(nn.Module):
-    """Judges each query word by where it matches, pools the words by learnt importance, then judges the pair."""
+    """Judges each query word by where it matches, pools them by importance, then judges the pair."""
 
     def __init__(self) -> None:
         super().__init__()

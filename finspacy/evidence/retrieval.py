@@ -61,7 +61,8 @@ def why_none(database: Database, scope: Scope) -> str | None:
         if not any_pair(whose, values):
             return f"the store has no cause-effect pair from a document{scope.whose()}"
         if not any_pair(f"{whose} AND {when}", values + more):
-            return f"no {'other ' * bool(scope.note_digest)}document{scope.whose()} in the store is {scope.when()}"
+            other = "other " if scope.note_digest else ""
+            return f"no {other}document{scope.whose()} in the store is {scope.when()}"
     return None
 
 
@@ -79,7 +80,8 @@ class _Search:
         return self._pairs(rows if len(rows) <= self.pool else self._from_index(prefix))
 
     def _from_index(self, prefix: str) -> list[tuple]:
-        sql = f"SELECT term, doc FROM term_counts WHERE term IN ({','.join('?' * len(self.terms))}) ORDER BY doc"
+        places = ",".join("?" * len(self.terms))
+        sql = f"SELECT term, doc FROM term_counts WHERE term IN ({places}) ORDER BY doc"
         counts = self.connection.execute(sql, [prefix + term for term in self.terms]).fetchall()
         # Rare terms say most, and cost least. Where even those are common, a pair must have several.
         matches, rare = 0, []
@@ -114,7 +116,7 @@ class _Search:
 
     def _pairs(self, rows: list[tuple]) -> list[Pair]:
         return [
-            Pair(self._source(document), *(span and tuple(span) for span in json.loads(spans)), score)  # type: ignore[call-arg]
+            Pair.of(self._source(document), json.loads(spans), score)
             for _, document, spans, score in dict.fromkeys(rows)
         ]
 

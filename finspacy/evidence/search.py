@@ -59,7 +59,10 @@ def explain(
     store: EvidenceStore, text: str, scope: Scope, limit: int, least_score: float, pretrained: str = SHIPPED
 ) -> Answer[Evidence]:
     query = plain_query(text, store.lang)
-    pairs = candidates(store.database, scope, query, "effect")
+    is_vague = vocabulary_for(store.lang).is_vague
+    pairs = [
+        pair for pair in candidates(store.database, scope, query, "effect") if not is_vague(pair.cause_text)
+    ]
     if pairs and (matches := match(reader_for(store.lang, pretrained), query, pairs)):
         chances = ranker_for(store.lang, pretrained).chances(matches)
         scored = {pairs[i]: i for i, chance in enumerate(chances) if chance and chance >= least_score}

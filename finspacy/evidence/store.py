@@ -83,16 +83,17 @@ class EvidenceStore:
             return _stored(connection, document.id) == (document.text, document.company, document.published)
 
     def documents(self, company: str | None = None) -> Iterator[dict[str, Any]]:
-        sql = """SELECT id, company, published, details, (SELECT count(*) FROM pairs WHERE document = d.number)
-            FROM documents d WHERE id > ?1 AND (?2 IS NULL OR company = ?2) ORDER BY id LIMIT 1000"""
-        last: str | int = 0  # a number sorts before any text
+        sql = """SELECT id, company, published, details,
+                (SELECT count(*) FROM pairs WHERE document = d.number)
+            FROM documents d WHERE id >= ?1 AND (?2 IS NULL OR company = ?2) ORDER BY id LIMIT 1000"""
+        first = ""
         while True:
             # In pages, so that the caller may change the store as it goes.
             with self.database.transaction() as connection:
-                rows = connection.execute(sql, [last, normalise_company(company)]).fetchall()
+                rows = connection.execute(sql, [first, normalise_company(company)]).fetchall()
             if not rows:
                 return
-            last = rows[-1][0]
+            first = rows[-1][0] + "\0"
             for id_, code, published, details, pairs in rows:
                 known = {key: json.loads(details).get(key) for key in ("name", "kind", "source")}
                 yield {"id": id_, "company": code, "published": published, **known, "pairs": pairs}
@@ -135,7 +136,7 @@ def _insert(connection: sqlite3.Connection, source: Source, relations: list[dict
     connection.execute(
         "INSERT INTO texts VALUES (?, ?, ?)", [document, json.dumps(source.sentences), source.text]
     )
-    for pair in (Pair.of(source, relation) for relation in relations):
+    for pair in (Pair.of_relation(source, relation) for relation in relations):
         spans = json.dumps([pair.cause, pair.effect, pair.clue, pair.subject])
         number = connection.execute(
             "INSERT INTO pairs VALUES (NULL, ?, ?, ?)", [document, spans, pair.score]

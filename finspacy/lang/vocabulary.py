@@ -14,7 +14,7 @@ from finspacy.lang import rules_for
 
 class Concept(NamedTuple):
     name: str  # as filings write it
-    is_result: bool  # a line of one company's accounts, not something that happens in a market
+    kind: str  # one company's "result" or "balance" sheet item, or an event in a "market"
     pattern: re.Pattern[str]
 
 
@@ -32,6 +32,7 @@ class Vocabulary:
     rise: re.Pattern[str]
     fall: re.Pattern[str]
     turn: re.Pattern[str]  # a negation or an end, which makes a direction word unsafe to read
+    vague: re.Pattern[str]  # a whole span that says nothing by itself, like "the above factors"
     question: re.Pattern[str]  # words that ask why, and say nothing of what
 
     def direction(self, folded: str) -> int:
@@ -40,13 +41,16 @@ class Vocabulary:
             return 0
         return bool(self.rise.search(folded)) - bool(self.fall.search(folded))
 
+    def is_vague(self, text: str) -> bool:
+        return bool(self.vague.fullmatch(self.fold(text)))
+
     def concepts_in(self, folded: str) -> list[Concept]:
         return [concept for concept in self.concepts if concept.pattern.search(folded)]
 
 
 def read_concepts(path: Path) -> list[Concept]:
     rows = (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines() if line[0] != "#")
-    return [Concept(name, kind == "result", re.compile(pattern)) for name, kind, pattern in rows]
+    return [Concept(name, kind, re.compile(pattern)) for name, kind, pattern in rows]
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import torch
 from spacy.tokens import Doc
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, Shim, torch2xp, xp2torch
 from torch import Tensor, nn
 
 from finspacy.ml.shim import ModuleShim, shim_of
@@ -13,10 +13,10 @@ from finspacy.ml.small_encoder import Encoder
 
 def with_head(tok2vec: Encoder, head: nn.Module, rate: float) -> Model[list[Doc], Tensor]:
     """The model gives the batch's vectors as one tensor, for the component to hand to the head."""
-    shims = [ModuleShim(head, rate)]
+    shims: list[Shim] = [ModuleShim(head, rate)]
     return Model(
         "finspacy_head", _forward, init=_init, layers=[tok2vec], shims=shims, refs={"tok2vec": tok2vec}
-    )  # type: ignore[arg-type]
+    )
 
 
 def _init(model: Model, X: list[Doc], Y: object = None) -> None:

@@ -1,4 +1,4 @@
-"""What each component reads from the encoder's vectors. Per-token and per-sentence labels use NaN for "unknown"."""
+"""What each component reads from the encoder's vectors. A label of NaN means "unknown"."""
 
 import numpy as np
 import torch

@@ -23,7 +23,7 @@ class Anchors(NamedTuple):
 
 
 class SpanPointer(nn.Module):
-    """Rereads the sentences around each anchor, with the anchor marked, and scores each role's start and end."""
+    """Rereads the sentences around a marked anchor, and scores each role's start and end."""
 
     def __init__(self, required: int, optional: int, before: int, after: int, width: int, dropout: float):
         super().__init__()
@@ -40,7 +40,7 @@ class SpanPointer(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, projected: Tensor, layout: Layout, anchors: Anchors) -> tuple[Tensor, np.ndarray]:
-        """Log-probabilities [anchor, edge, place], and each window's first token. The last place is "absent"."""
+        """Log-chances [anchor, edge, place], the last place being "absent"; and each window's start."""
         sentences = layout.token_sentences[anchors.ends - 1]
         firsts, stops = layout.window(sentences, self.before, self.after)
         firsts = np.maximum(firsts, anchors.ends - REACH)

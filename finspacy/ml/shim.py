@@ -13,7 +13,7 @@ from finspacy.ml import weights
 
 
 class ModuleShim(PyTorchShim):
-    """`rate` scales the optimizer's learning rate: a pretrained encoder and a new head need different ones."""
+    """`rate` scales the optimizer's learning rate: a pretrained encoder needs less than a new head."""
 
     def __init__(self, module: nn.Module, rate: float = 1.0):
         super().__init__(

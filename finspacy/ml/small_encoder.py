@@ -1,7 +1,7 @@
 """The small encoder as a thinc layer. Components with equal weights share one pass over a batch."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -47,7 +47,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     shim = shim_of(model)
     learning = is_train and shim.rate > 0
     if not is_train:
-        known = _last_batch.by_fingerprint.get(shim.fingerprint, {})
+        known: Mapping[Doc, Floats2d] = _last_batch.by_fingerprint.get(shim.fingerprint, {})
         if all(len(known.get(doc, ())) == len(doc) for doc in docs if len(doc)):
             return [
                 known[doc] if len(doc) else model.ops.alloc2f(0, model.get_dim("nO")) for doc in docs

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from finspacy.ml.layout import Layout, find_sentences
 from finspacy.ml.pointer import ABSENT
+from finspacy.results import span_at
 
 
 def sentence_labels(layout: Layout, references: list[Doc], key: str) -> np.ndarray:
@@ -56,6 +57,4 @@ def rounded(values: Iterable[float]) -> list[float]:
 def show_roles(doc: Doc, key: str, roles: Sequence[str]) -> None:
     """Repeat the records of user_data[key] as labelled spans."""
     labelled = ((role, record[role]) for record in doc.user_data[key] for role in roles)
-    doc.spans[key] = [
-        doc.char_span(*bounds, role, alignment_mode="expand") for role, bounds in labelled if bounds
-    ]
+    doc.spans[key] = [span_at(doc, bounds, role) for role, bounds in labelled if bounds]

@@ -23,7 +23,7 @@ from finspacy.ml.layout import Layout, find_sentences
 from finspacy.ml.shim import shim_of
 from finspacy.ml.weights import pretrained_file
 
-TOKENS_A_BATCH = 4_096
+TOKENS_A_BATCH = 12_000
 _loading = threading.Lock()
 # OpenMP's threads do not survive a fork, and torch would wait for them for ever.
 if hasattr(os, "register_at_fork"):

@@ -18,5 +18,5 @@ class Sentencizer(Pipe):
         if len(doc) > 1 and not doc.has_annotation("SENT_START"):
             starts = np.full(len(doc), -1, dtype=np.int64)
             starts[[0, *(sentence.start for sentence in sentences[1:])]] = 1
-            doc.from_array([SENT_START], starts.view(np.uint64))
+            doc.from_array([SENT_START], starts.view(np.uint64))  # type: ignore[arg-type]
         return doc

@@ -18,7 +18,8 @@ def read(source: Source) -> Results:
             yield row
             continue
         number, values = row
-        if isinstance(values.get("meta"), dict):  # a line of our own output, or of Prodigy's
+        # In a line of our own output it stays nested, since a user's column may be named like a result.
+        if isinstance(values.get("meta"), dict) and "sentences" not in values:
             values = values.pop("meta") | values
         columns = find_columns(values, keys)
         if "text" not in columns:

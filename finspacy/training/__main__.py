@@ -6,10 +6,11 @@ from finspacy.training.convert import convert
 from finspacy.training.evaluation import evaluate
 from finspacy.training.ranker import train_ranker
 from finspacy.training.shipping import assemble, package
+from finspacy.training.sources import unpack
 from finspacy.training.vectors import build_vectors
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for step in (convert, evaluate, assemble, package):
+for step in (unpack, convert, evaluate, assemble, package):
     app.command()(step)
 app.command("vectors")(build_vectors)
 app.command("ranker")(train_ranker)

@@ -31,6 +31,7 @@ def convert(lang: str, assets: Path, output: Path) -> None:
     for name, record in _polarity_records(corpora, lang):
         if record["text"].strip() and not rules_for(lang).is_foreign(record["text"]):
             files[record["split"], name].append(record)
+    files["train", "long_filings"] = list(_long_filings(corpora))
     shutil.rmtree(output, ignore_errors=True)
     for (split, name), records in files.items():
         (output / split).mkdir(parents=True, exist_ok=True)
@@ -56,6 +57,29 @@ def _forecast_in(record: Record, sentence: int) -> Record:
         return {"forecast": [start, start + len(record["text"][start:end].rstrip("。."))], "reason": None}
     widest = min(main, key=lambda relation: relation["effect"][0])
     return {"forecast": widest["effect"], "reason": widest["cause"]}
+
+
+def _long_filings(corpora: Corpora) -> Iterator[Record]:
+    """A review among passages that have no key sentence (cash flow, notes), as in a whole filing."""
+    filings = [
+        r
+        for records in corpora.labelled.values()
+        for r in records
+        if "routine" in r and r["split"] == "train"
+    ]
+    minor = [record for record in filings if "key_sentence" not in record and "relations" in record]
+    for review in (r for r in filings if "key_sentence" in r and "forecasts" not in r and minor):
+        parts = random.choices(minor, k=random.randint(1, 3))
+        parts.insert(random.choice([0, 0, 1]), review)
+        whole: Record = {"id": review["id"], "text": "", "sentences": [], "routine": []}
+        for part in parts:
+            offset, first = len(whole["text"]), len(whole["sentences"])
+            whole["text"] += part["text"] + "\n\n"
+            whole["sentences"] += [[start + offset, end + offset] for start, end in part["sentences"]]
+            whole["routine"] += [first + i for i in part["routine"]]
+            if part is review:
+                whole |= {"key_sentence": first + part["key_sentence"], "stance": part.get("stance")}
+        yield whole
 
 
 def _polarity_records(corpora: Corpora, lang: str) -> Iterator[tuple[str, Record]]:

@@ -4,14 +4,13 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-import srsly
 from spacy.language import Language
 from spacy.training import Example
 
 from finspacy.errors import InputError
 from finspacy.loading import blank_pipelines
 from finspacy.training.gold import make_example
-from finspacy.training.sources import Record
+from finspacy.training.sources import Record, read_records
 
 
 class Corpus:
@@ -26,12 +25,12 @@ class Corpus:
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         paths = sorted(self.path.glob("*.jsonl")) if self.path.is_dir() else [self.path]
-        sets: dict[str, list[Record]] = {path.stem: list(srsly.read_jsonl(path)) for path in paths}  # type: ignore[arg-type]
+        sets: dict[str, list[Record]] = {path.stem: read_records(path) for path in paths}
         if not any(sets.values()):
             raise InputError(f"{self.path} holds no labelled records; run the `convert` step")
         if self.mix is None:
             return (make_example(nlp, record) for records in sets.values() for record in records)
-        hosts = blank_pipelines(nlp.lang, nlp.vocab)
+        hosts = blank_pipelines(nlp.vocab.lang, nlp.vocab)
         return (make_example(random.choice(hosts), record) for record in _rounds(sets, self.mix))
 
 

@@ -12,29 +12,29 @@ from finspacy.evidence.scope import Scope
 from finspacy.evidence.search import explain
 from finspacy.evidence.store import EvidenceStore
 from finspacy.loading import load, make_doc
-from finspacy.ml.weights import SHIPPED
 from finspacy.pipeline.base import HeadPipe
 from finspacy.results import FORECASTS
 from finspacy.scorers import Ratios, Scores, agree, answer_to
 from finspacy.training.gold import make_example
-from finspacy.training.sources import Record
+from finspacy.training.sources import Record, read_records
 
 
 def evaluate(
-    model: str, paths: list[Path], split: str = "test", output: Path | None = None, ranker: str = SHIPPED
+    model: str, paths: list[Path], split: str = "test", output: Path | None = None, ranker: str | None = None
 ) -> None:
-    """Score MODEL (ja, en or a folder) on labelled JSONL files, or folders of them."""
+    """Score MODEL (ja, en or a folder) on labelled JSONL files, or folders of them.
+
+    With --ranker ("shipped" or a folder of weights), also score the evidence for notes on those filings.
+    """
     nlp = load(model)
     files = [file for path in paths for file in (sorted(path.glob("*.jsonl")) if path.is_dir() else [path])]
     report = {}
-    sets = {
-        file.stem: [r for r in srsly.read_jsonl(file) if r.get("split", split) == split] for file in files
-    }  # type: ignore[union-attr]
-    filings = {r["id"]: r["text"] for records in sets.values() for r in records if "relations" in r}  # type: ignore[index, operator, call-overload]
+    sets = {file.stem: [r for r in read_records(file) if r.get("split", split) == split] for file in files}
+    filings = {r["id"]: r["text"] for records in sets.values() for r in records if "relations" in r}
     for name, records in sets.items():
-        scores = score_records(nlp, records)  # type: ignore[arg-type]
-        if notes := [record for record in records if record.get("filing") in filings]:  # type: ignore[union-attr]
-            scores |= score_evidence(nlp, notes, filings, ranker)  # type: ignore[arg-type]
+        scores = score_records(nlp, records)
+        if ranker and (notes := [record for record in records if record.get("filing") in filings]):
+            scores |= score_evidence(nlp, notes, filings, ranker)
         report[name] = {measure: round(value, 3) for measure, value in scores.items() if value is not None}
         print(
             f"{name} ({len(records)}):",
@@ -59,7 +59,10 @@ def score_records(nlp: Language, records: list[Record]) -> Scores:
 def score_evidence(nlp: Language, notes: list[Record], filings: dict[str, str], ranker: str) -> Scores:
     """From notes to evidence in a store that our own pipeline filled; and from the labelled reason."""
     ratios = Ratios()
-    with TemporaryDirectory() as folder, EvidenceStore(Path(folder, "store.db"), True, nlp.lang) as store:
+    with (
+        TemporaryDirectory() as folder,
+        EvidenceStore(Path(folder, "store.db"), True, nlp.vocab.lang) as store,
+    ):
         wanted = sorted({note["filing"] for note in notes})
         list(store.add_many(nlp.pipe(make_doc(nlp, filings[id_], id=id_, company=id_) for id_ in wanted)))
         finder = nlp.create_pipe("fin_evidence", config={"store": str(store.path), "pretrained": ranker})

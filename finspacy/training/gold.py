@@ -12,6 +12,7 @@ from finspacy.ml.layout import find_sentences, token_bounds
 from finspacy.training.sources import Record
 
 HEDGED = 0.3  # "may" and "likely" sound more uncertain than a fact, but stay below the threshold
+SECOND_PASS = 0.25  # the weight of a second reading's key sentence
 
 
 def make_example(nlp: Language, record: Record) -> Example:
@@ -53,7 +54,10 @@ def annotate(doc: Doc, record: Record) -> Doc:
     if "uncertainty" in record:
         doc.cats[results.UNCERTAINTY] = record["uncertainty"]
     if "key_sentence" in record:
-        labels[results.SALIENCE] = flags([record["key_sentence"]]).tolist()
+        first, second = record["key_sentence"], record.get("second_pass", record["key_sentence"])
+        labels[results.SALIENCE] = (
+            (1 - SECOND_PASS) * flags([first]) + SECOND_PASS * flags([second])
+        ).tolist()
     if "routine" in record:
         labels[results.ROUTINE] = flags(record["routine"]).tolist()
     if record.get("stance") is not None:

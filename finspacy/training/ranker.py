@@ -7,24 +7,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import srsly
 import torch
 from spacy.language import Language
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from finspacy.evidence.matching import Matches, match
 from finspacy.evidence.pairs import Pair, Source
-from finspacy.evidence.ranking import WEIGHTS, Ranker, Scorer, reader_for
+from finspacy.evidence.phrases import PhraseReader
+from finspacy.evidence.ranking import WEIGHTS, Ranker, reader_for
 from finspacy.evidence.search import plain_query
 from finspacy.loading import load
 from finspacy.ml.layers import group_log_softmax, group_sum, groups_of
 from finspacy.ml.weights import save_half
 from finspacy.scorers import agree
-from finspacy.training.sources import Corpora, Record
+from finspacy.training.sources import Corpora, Record, read_records
 
-EPOCHS = 12
+EPOCHS = 8
 QUERIES_A_BATCH = 16
 MOST_WORDS = 16
+SPECIFIC = 0.6  # the rarity of a word that can name a product
 
 
 class Question(NamedTuple):
@@ -44,31 +45,47 @@ def labelled_reasons(
         for forecast in note["forecasts"] if note.get("filing") in filings else ():
             if forecast["reason"]:
                 yield filings[note["filing"]], note["text"][slice(*forecast["reason"])], forecast["evidence"]
-    for row in srsly.read_jsonl(corpora.assets / "labels" / "reasons" / f"{lang}.jsonl"):
-        if filing := filings.get(row["filing"]):  # type: ignore[call-overload, index]
-            yield filing, row["reason"], [filing["relations"][i]["cause"] for i in row["relations"]]  # type: ignore[call-overload, index]
+    for row in read_records(corpora.assets / "labels" / "reasons" / f"{lang}.jsonl"):
+        if filing := filings.get(row["filing"]):
+            yield filing, row["reason"], [filing["relations"][i]["cause"] for i in row["relations"]]
 
 
 def questions(nlp: Language, weights: Path, corpora: Corpora, split: str) -> Iterator[Question]:
-    reader = reader_for(nlp.lang, str(weights))
-    filings, by_filing = {}, defaultdict(list)
-    for filing, reason, causes in labelled_reasons(corpora, nlp.lang, split):
-        filings[filing["id"]] = filing["text"]
-        by_filing[filing["id"]].append((reason, causes))
-    for id_, text in filings.items():
+    reader = reader_for(nlp.vocab.lang, str(weights))
+    texts, reasons = {}, defaultdict(list)
+    for filing, reason, causes in labelled_reasons(corpora, nlp.vocab.lang, split):
+        texts[filing["id"]] = filing["text"]
+        reasons[filing["id"]].append((plain_query(reason, nlp.vocab.lang), causes))
+    answered = [(reason, texts[id_]) for id_, rows in reasons.items() for reason, causes in rows if causes]
+    for id_, text in texts.items():
         line = nlp(text)._.fin.to_dict()
         sentences = [(sentence["start"], sentence["end"]) for sentence in line["sentences"]]
-        source = Source(nlp.lang, id_, text, sentences, None, None, None, {})
-        pairs = [Pair.of(source, relation) for relation in line["relations"]]
-        for reason, causes in by_filing[id_]:
+        source = Source(nlp.vocab.lang, id_, text, sentences, None, None, None, {})
+        pairs = [Pair.of_relation(source, relation) for relation in line["relations"]]
+        others = random.choices(answered, k=len(reasons[id_]) if split == "train" else 0)
+        unanswerable: list[tuple[str, list]] = [
+            (reason, []) for reason, own in others if _names_another(reader, reason, own, text)
+        ]
+        for reason, causes in reasons[id_] + unanswerable:
             # A search of all companies sees only a few pairs of each document.
             few = split == "train" and random.random() < 0.15
             pool = random.sample(pairs, min(len(pairs), random.randint(1, 5))) if few else pairs
-            if pool and (matches := match(reader, plain_query(reason, nlp.lang), pool)):
+            if pool and (matches := match(reader, reason, pool)):
                 yield Question(matches, np.array([any(agree(p.cause, c) for c in causes) for p in pool]))
 
 
-def _loss(scorer: Scorer, batch: list[Question]) -> torch.Tensor:
+def _names_another(reader: PhraseReader, reason: str, own: str, other: str) -> bool:
+    """Whether a reason names a product or segment that its own filing has and the other lacks."""
+    words = reader.read([reason])[reason].words
+    specific = (words.rarity > SPECIFIC) & ~words.concepts.any(1) & (words.ends - words.starts > 1)
+    names = [
+        reason[start:end] for start, end in zip(words.starts[specific], words.ends[specific], strict=True)
+    ]
+    own, other = map(reader.vocabulary.fold, (own, other))
+    return any(name in own and name not in other and not reader.vocabulary.direction(name) for name in names)
+
+
+def _loss(scorer: torch.nn.Module, batch: list[Question]) -> torch.Tensor:
     by_word = [torch.from_numpy(question.matches.by_word[:, :MOST_WORDS]) for question in batch]
     longest = max(words.shape[1] for words in by_word)
     present = torch.cat(
@@ -88,14 +105,14 @@ def fit(examples: list[Question]) -> Ranker:
     ranker = Ranker()
     steps = EPOCHS * -(-len(examples) // QUERIES_A_BATCH)
     for scorer in ranker.members:
-        _loss(scorer, examples[:1])  # type: ignore[arg-type]
+        _loss(scorer, examples[:1])
         optimizer = torch.optim.AdamW(scorer.parameters(), weight_decay=0.05)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=steps, pct_start=0.1)
         for _ in range(EPOCHS):
             random.shuffle(examples)
             for first in range(0, len(examples), QUERIES_A_BATCH):
                 optimizer.zero_grad()
-                _loss(scorer, examples[first : first + QUERIES_A_BATCH]).backward()  # type: ignore[arg-type]
+                _loss(scorer, examples[first : first + QUERIES_A_BATCH]).backward()
                 optimizer.step()
                 schedule.step()
     return ranker.eval()
@@ -106,5 +123,5 @@ def train_ranker(assets: Path, folder: Path) -> None:
     random.seed(0)
     torch.manual_seed(0)
     nlp = load(folder / "pipeline", only=["fin_clues", "fin_causal"])
-    examples = list(questions(nlp, folder / "weights", Corpora(assets, nlp.lang), "train"))
+    examples = list(questions(nlp, folder / "weights", Corpora(assets, nlp.vocab.lang), "train"))
     save_half(fit(examples), folder / "weights" / f"{WEIGHTS}.safetensors")

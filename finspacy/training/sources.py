@@ -1,9 +1,11 @@
 """The public corpora, as `spacy project assets` leaves them under assets/corpora."""
 
 import hashlib
+import tarfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 import srsly
 
@@ -17,6 +19,19 @@ SURVEY_COLUMNS = {
     "future": ("景気の先行きに対する判断理由", "景気の先行き判断"),
 }
 DEV_YEAR = "2023"
+
+
+def read_records(path: Path) -> list[Record]:
+    return cast(list[Record], list(srsly.read_jsonl(path)))
+
+
+def unpack(corpora: Path) -> None:
+    """Unpack each CORPORA/NAME.tar.gz, as GitHub serves a repository, to CORPORA/NAME."""
+    for archive in sorted(corpora.glob("*.tar.gz")):
+        if not (folder := corpora / archive.name.removesuffix(".tar.gz")).exists():
+            with tarfile.open(archive) as packed, TemporaryDirectory(dir=corpora) as scratch:
+                packed.extractall(scratch, filter="data")
+                next(Path(scratch).iterdir()).rename(folder)
 
 
 def survey(assets: Path) -> Iterator[Record]:
@@ -72,7 +87,7 @@ class Corpora:
         self.assets = assets
         self.public = {record["id"]: record for source in SOURCES[lang] for record in source(assets)}
         self.labelled = {
-            path.stem: [self._with_text(record, path) for record in srsly.read_jsonl(path)]  # type: ignore[arg-type]
+            path.stem: [self._with_text(record, path) for record in read_records(path)]
             for path in sorted(assets.glob(f"labels/{lang}/*.jsonl"))
         }
         # Every record says its split, so that no corpus trains on what another tests.
@@ -82,7 +97,7 @@ class Corpora:
         self.held_out_texts = {record["text"] for record in every if record["split"] != "train"}
         for path in assets.glob("corpora/jfinteb/data/*/sentiment/*.jsonl"):
             if path.stem != "train":
-                self.held_out_texts |= {row["text"] for row in srsly.read_jsonl(path)}  # type: ignore[call-overload, index]
+                self.held_out_texts |= {row["text"] for row in read_records(path)}
 
     def _with_text(self, record: Record, path: Path) -> Record:
         if "text" in record:

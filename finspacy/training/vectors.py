@@ -85,14 +85,14 @@ def _reduced(words: list[str], vectors: dict[str, np.ndarray], width: int) -> np
     return table
 
 
-def build_vectors(lang: str, assets: Path, output: Path, general: str = "") -> None:
+def build_vectors(lang: str, assets: Path, output: Path, general: str = "none") -> None:
     """Write vectors.safetensors and tokens.npz to OUTPUT. --general names the general-purpose vectors."""
     random.seed(0)
     corpora = Corpora(assets, lang)
     stream = TokenStream(lang, corpora.unlabelled() + corpora.written())
     word2vec = Word2Vec(stream, vector_size=WORD2VEC_WIDTH, min_count=5, window=5, epochs=4, workers=2).wv
     learnt = dict(zip(word2vec.index_to_key, word2vec.vectors, strict=True))
-    broad = general_vectors(general) if general else {}
+    broad = {} if general == "none" else general_vectors(general)
     counts = Counter({word: word2vec.get_vecattr(word, "count") for word in learnt})
     # The general list's commonest words outrank the rarest of ours.
     counts.update({word: 250_000 / (rank + 1_000) for rank, word in enumerate(broad) if not word.isdigit()})

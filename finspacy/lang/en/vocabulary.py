@@ -36,6 +36,9 @@ VOCABULARY = Vocabulary(
         r"\b(?:decreas|declin|f[ae]ll|lower|down\b|drop|shr[aiu]nk|slid|slip|slump|plung|weak|reduc|compress)"
     ),
     turn=re.compile(r"\b(?:not?|never|loss(?:es)?|slow\w*|stall\w*|stopped|offset)\b|n't"),
+    vague=re.compile(
+        r"(?:(?:the|this|that|these|those|it|which|same|above|factors?|impacts?|effects?|reasons?) ?)+"
+    ),
     question=re.compile(
         r"^(?:why(?: (?:did|does|do|is|are|was|were|has|have))?|what (?:caused|drove)|reasons? for)\b|\?$"
     ),

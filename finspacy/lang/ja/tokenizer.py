@@ -40,12 +40,13 @@ class Entry(NamedTuple):
 def _dictionary(user_dictionary: str | None) -> Dictionary:
     if user_dictionary is None:
         return Dictionary()
-    try:
-        return Dictionary(config=json.dumps({"userDict": [str(Path(user_dictionary).resolve())]}))
-    except SudachiError as error:
+    path = Path(user_dictionary).resolve()
+    # Sudachi panics on a text file, such as the CSV that a dictionary is built from.
+    if not path.is_file() or b"\0" not in path.read_bytes():
         raise PipelineError(
-            f"{user_dictionary}: not a Sudachi user dictionary; build one with `sudachipy ubuild` ({error})"
-        ) from None
+            f"{user_dictionary}: not a Sudachi user dictionary; build one with `sudachipy ubuild`"
+        )
+    return Dictionary(config=json.dumps({"userDict": [str(path)]}))
 
 
 class SudachiTokenizer(JapaneseTokenizer):
@@ -84,7 +85,7 @@ class SudachiTokenizer(JapaneseTokenizer):
         if words:
             attributes = np.array([entry.attributes for entry in entries], dtype=np.uint64)
             _resolve_pos_in_context(words, entries, attributes[:, -1])
-            doc.from_array([TAG, LEMMA, NORM, MORPH, POS], attributes)
+            doc.from_array([TAG, LEMMA, NORM, MORPH, POS], attributes)  # type: ignore[arg-type]
         if self.need_subtokens:
             doc.user_data["sub_tokens"] = [entry.sub_tokens for entry in entries]
         return doc
@@ -93,7 +94,7 @@ class SudachiTokenizer(JapaneseTokenizer):
         if len(self._entries) > MOST_ENTRIES:
             self._entries = {}
         # Strings added inside a memory zone die with it, so their hashes must not be remembered.
-        known = {} if self.vocab.in_memory_zone else self._entries
+        known = {} if self.vocab.in_memory_zone else self._entries  # type: ignore[attr-defined]
         words: list[str] = []
         spaces: list[bool] = []
         entries: list[Entry] = []

@@ -1,0 +1,131 @@
+title: finspacy
+description: Trains the pipelines. docs/training.md explains each step.
+
+vars:
+  lang: ja
+  gpu: -1
+  assets: assets
+  work: work
+  models: finspacy/models
+  # For English: --vars.lang en --vars.general_vectors sentence-transformers/all-MiniLM-L6-v2 --vars.steps 2400
+  general_vectors: ja_ginza
+  steps: 4200
+  pretraining_epochs: 11
+  pretraining_device: cpu
+
+assets:
+  - dest: assets/corpora/economy_watchers.tar.gz
+    url: https://codeload.github.com/retarfi/economy-watchers-survey/tar.gz/3a7c7194e2b19294fc4bdf7630177b1fd115f634
+    description: Economy Watchers Survey (Cabinet Office), CC BY 4.0
+  - dest: assets/corpora/chabsa.tar.gz
+    url: https://codeload.github.com/sinjorjob/chABSA-dataset/tar.gz/9d33ef953acb0e1089ce3d33869a0dc8f94806b4
+    description: chABSA securities reports (TIS), CC BY 4.0
+  - dest: assets/corpora/beige_book.tar.gz
+    url: https://codeload.github.com/oscarsuen/beige-book/tar.gz/9631d312a7f14a2259edc3eee45dc74acfe62fc0
+    description: The Beige Book (Federal Reserve)
+  - dest: assets/corpora/jfinteb.tar.gz
+    url: https://codeload.github.com/retarfi/JFinTEB/tar.gz/98464385ff9a0dc3cb16c537a9281f692a42eac6
+    description: JFinTEB, only to keep its dev and test texts out of training
+  # For research and evaluation only; `spacy project assets --extra` fetches them.
+  - dest: assets/corpora/jaquad.tar.gz
+    url: https://codeload.github.com/SkelterLabsInc/JaQuAD/tar.gz/23f5d72cc273c49b35e2d9efe0f51757aa1770bd
+    description: JaQuAD, CC BY-SA 3.0
+    extra: true
+  - dest: assets/corpora/squad11_dev.tar.gz
+    url: https://codeload.github.com/ngoquanghuy99/SQuAD-T5/tar.gz/76db83c2a38abebe2dea45288f6d6533b83037f3
+    description: SQuAD 1.1 dev, CC BY-SA 4.0
+    extra: true
+  - dest: assets/corpora/wcb_uncertainty.tar.gz
+    url: https://codeload.github.com/gtfintechlab/WorldCentralBanks/tar.gz/912be0d3bd384639f65393acb2cad44709c72a6e
+    description: World Central Banks, CC BY-NC-SA 4.0
+    extra: true
+  - dest: assets/corpora/financial_phrasebank.tar.gz
+    url: https://codeload.github.com/pkatwate/finBERT/tar.gz/5ca56265657fe3fc2fd6c3576aa3933f61b7a5bc
+    description: Financial PhraseBank, non-commercial
+    extra: true
+  - dest: assets/corpora/japan_epu.tar.gz
+    url: https://codeload.github.com/tn-shi/MADS-Milestone-II/tar.gz/7f27b1a99b555af1cada67c2b1349bd5655c092d
+    description: The published Japanese EPU index
+    extra: true
+  - dest: assets/corpora/epu_index.tar.gz
+    url: https://codeload.github.com/janvoss/Wirtschaftspolitik/tar.gz/09128709b089048d36f981084bffe7f62eada1ab
+    description: The published US EPU index
+    extra: true
+
+workflows:
+  all: [unpack, convert, vectors, pretrain, train, evaluate, assemble, ranker, package]
+
+commands:
+  - name: unpack
+    help: Unpack the downloaded corpora, leaving those that are already there
+    script:
+      - python -m finspacy.training unpack ${vars.assets}/corpora
+
+  - name: convert
+    help: Restore the labels' text, and split the polarity sets
+    script:
+      - python -m finspacy.training convert ${vars.lang} ${vars.assets} ${vars.work}/${vars.lang}/corpus
+    deps: ["${vars.assets}/labels/${vars.lang}"]
+    outputs: ["${vars.work}/${vars.lang}/corpus"]
+
+  - name: vectors
+    help: Train word2vec, and build the word table and the pretraining text
+    script:
+      - python -m finspacy.training vectors ${vars.lang} ${vars.assets} ${vars.work}/${vars.lang} --general=${vars.general_vectors}
+    outputs: ["${vars.work}/${vars.lang}/vectors.safetensors", "${vars.work}/${vars.lang}/tokens.npz"]
+
+  - name: pretrain
+    help: Pretrain the small encoder on masked words
+    script:
+      - python -m finspacy.training.pretraining ${vars.work}/${vars.lang} --epochs ${vars.pretraining_epochs} --device ${vars.pretraining_device}
+    deps: ["${vars.work}/${vars.lang}/vectors.safetensors", "${vars.work}/${vars.lang}/tokens.npz"]
+    outputs: ["${vars.work}/${vars.lang}/encoder.safetensors"]
+
+  - name: train
+    help: Train the encoder and its five heads together
+    script:
+      - >-
+        python -m spacy train configs/small_${vars.lang}.cfg --output ${vars.work}/${vars.lang}/small
+        --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
+        --paths.encoder ${vars.work}/${vars.lang}/encoder.safetensors
+        --training.max_steps ${vars.steps} --gpu-id ${vars.gpu}
+    deps:
+      - configs/small_${vars.lang}.cfg
+      - ${vars.work}/${vars.lang}/corpus
+      - ${vars.work}/${vars.lang}/encoder.safetensors
+    outputs: ["${vars.work}/${vars.lang}/small/model-best"]
+
+  - name: evaluate
+    help: Score the trained heads on the test splits
+    script:
+      - >-
+        python -m finspacy.training evaluate ${vars.work}/${vars.lang}/small/model-best
+        ${vars.work}/${vars.lang}/corpus/test --output ${vars.work}/${vars.lang}/metrics.json
+    deps: ["${vars.work}/${vars.lang}/small/model-best", "${vars.work}/${vars.lang}/corpus"]
+    outputs: ["${vars.work}/${vars.lang}/metrics.json"]
+
+  - name: assemble
+    help: Give each head its copy of the encoder, and save the pipeline
+    script:
+      - python -m finspacy.training assemble ${vars.work}/${vars.lang}/small/model-best ${vars.work}/${vars.lang}
+    deps: ["${vars.work}/${vars.lang}/small/model-best"]
+    outputs: ["${vars.work}/${vars.lang}/pipeline"]
+
+  - name: ranker
+    help: Train the evidence ranker on the pairs that the pipeline finds
+    script:
+      - python -m finspacy.training ranker ${vars.assets} ${vars.work}/${vars.lang}
+    deps: ["${vars.work}/${vars.lang}/pipeline", "${vars.assets}/labels/reasons"]
+    outputs: ["${vars.work}/${vars.lang}/weights/fin_evidence.safetensors"]
+
+  - name: package
+    help: Make these the weights that ship
+    script:
+      - python -m finspacy.training package ${vars.work}/${vars.lang}/weights ${vars.models}/${vars.lang}
+
+  - name: smoke
+    help: Run the whole workflow on tiny fixtures
+    script:
+      - >-
+        python -m spacy project run all . --force --vars.assets tests/fixtures/assets --vars.work ${vars.work}/smoke
+        --vars.models ${vars.work}/smoke/models --vars.general_vectors none --vars.pretraining_epochs 1 --vars.steps 3

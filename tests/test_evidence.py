@@ -1,0 +1,171 @@
+"""Finding evidence: why, fin_evidence and chain."""
+
+import pickle
+from datetime import datetime, timedelta, timezone
+
+import pytest
+import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import finspacy
+
+FILING = """（建設機械事業）
+北米の住宅着工が増えたことから、売上高は前期比20%増加しました。
+（産業機械事業）
+半導体向けの設備投資が冷え込んだことにより、売上高は前期比15%減少しました。
+（全社）
+鋼材価格の上昇により、営業利益は減少しました。"""
+NOTE = "建機の売上が2割伸びているため、来期は増益を予想する。"
+JAPAN = timezone(timedelta(hours=9))
+
+
+@pytest.fixture
+def store(nlp, tmp_path):
+    with finspacy.EvidenceStore(tmp_path / "store.db", create=True) as store:
+        store.add(nlp(finspacy.make_doc(nlp, FILING, id="q4", company="99990", published="2024/5/1")))
+        yield store
+
+
+def briefer(path, **config):
+    nlp = finspacy.load("ja", only=["fin_forecast"])
+    nlp.add_pipe("fin_evidence", config={"store": str(path), **config})
+    return nlp
+
+
+@pytest.mark.parametrize(
+    "reason, cause",
+    [
+        ("建機は2割の増収", "北米の住宅着工が増えた"),
+        ("産業機械が減収", "半導体向けの設備投資が冷え込んだ"),
+        ("OPが落ち込んだ", "鋼材価格の上昇"),
+        ("なぜ営業減益なのか？", "鋼材価格の上昇"),
+    ],
+)
+def test_why_understands_shorthand_and_headings(store, reason, cause):
+    best = finspacy.why(store, reason, company=9999)[0]
+    assert (best.document, best.cause.text) == ("q4", cause)
+    assert 0 < best.similarity <= 1 and 0 <= best.relatedness <= 1
+
+
+@pytest.mark.parametrize("reason", ["営業利益が増加した", "ホテルの客室単価が高い", '"* NEAR( 猫 OR', "。"])
+def test_why_abstains(store, reason):
+    answer = finspacy.why(store, reason)
+    assert not answer and "no passage" in answer.no_evidence
+
+
+def test_why_names_the_filter_that_left_nothing(store):
+    assert "company 1111" in finspacy.why(store, "営業減益", company="1111").no_evidence
+    assert "120 days to 2025-01-01" in finspacy.why(store, "営業減益", as_of="2025-01-01").no_evidence
+    assert finspacy.why(store, "営業減益", as_of="2025-01-01", days=None)
+
+
+def test_a_repeated_passage_is_shown_once_from_the_latest(nlp, store):
+    store.add(
+        nlp(finspacy.make_doc(nlp, "四半期報告\n" + FILING, id="q1", company="9999", published="2024-08-01"))
+    )
+    assert [e.document for e in finspacy.why(store, "営業減益") if e.cause.text == "鋼材価格の上昇"] == ["q1"]
+
+
+def test_a_large_store_is_searched_through_its_index(nlp, store):
+    filler = nlp("天候不順により、来店客数が伸び悩みました。")._.fin.to_dict()
+    for company in (None, "9999", "1000"):
+        list(store.add_many(filler | {"id": f"{company}-{n}", "company": company} for n in range(300)))
+    for company in (None, "9999"):
+        assert finspacy.why(store, "OPが落ち込んだ", company)[0].cause.text == "鋼材価格の上昇"
+
+
+def test_a_saved_pipeline_finds_evidence(store, tmp_path):
+    briefer(store.path).to_disk(tmp_path / "saved")
+    loaded = spacy.load(tmp_path / "saved")
+    note = finspacy.make_doc(loaded, NOTE, company="9999.T", published="2024-05-01")
+    docs = [
+        loaded(note.copy()),
+        pickle.loads(pickle.dumps(loaded))(note.copy()),
+        *loaded.pipe([note], n_process=2),
+    ]
+    assert [doc._.fin.forecasts[0].evidence[0].heading.text for doc in docs] == ["（建設機械事業）"] * 3
+
+
+def test_fin_evidence_says_what_it_lacks(store):
+    nlp = spacy.blank("ja")
+    with pytest.raises(finspacy.FinspacyError, match="needs a store"):
+        nlp.add_pipe("fin_evidence")
+    nlp.add_pipe("fin_evidence", config={"store": str(store.path)})
+    with pytest.raises(finspacy.FinspacyError, match="fin_forecast"):
+        nlp(NOTE)
+
+
+def moment(published):
+    parsed = datetime.fromisoformat(published if "T" in published else f"{published}T23:59:59.999999")
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=JAPAN)
+
+
+DATES = [
+    None,
+    "2023-11-01",
+    "2024-05-01",
+    "2024-05-01T15:00:00",
+    "2024-05-01T16:00:00+00:00",
+    "2024-05-02",
+    "2999-01-01",
+]
+identities = st.tuples(st.sampled_from([None, "1111", "2222"]), st.sampled_from(DATES))
+
+
+@pytest.fixture(scope="module")
+def world(nlp, tmp_path_factory):
+    store = finspacy.EvidenceStore(tmp_path_factory.mktemp("world") / "store.db", create=True)
+    return store, briefer(store.path, limit=99), nlp(FILING)._.fin.to_dict(), nlp(NOTE)._.fin.to_dict()
+
+
+@settings(derandomize=True, max_examples=80, deadline=None, database=None)
+@given(documents=st.lists(identities, max_size=4), note=identities)
+def test_no_evidence_breaks_the_rules_of_time_and_identity(world, documents, note):
+    store, nlp, filing, own_text = world
+    company, published = note
+    store.remove(document["id"] for document in store.documents())
+    store.add(filing | {"id": "note", "company": company, "published": published})
+    store.add(own_text | {"id": "copy", "company": company, "published": published})
+    for n, (code, date) in enumerate(documents):
+        store.add(filing | {"id": str(n), "company": code, "published": date})
+
+    def may_serve(code, date):
+        if published is None:
+            return code in (None, company) and (date is None or moment(date) <= datetime.now(JAPAN))
+        age = date and moment(published) - moment(date)
+        return code in (None, company) and date is not None and timedelta(0) <= age <= timedelta(120)
+
+    allowed = {str(n) for n, identity in enumerate(documents) if may_serve(*identity)}
+    [forecast] = nlp(
+        finspacy.make_doc(nlp, NOTE, id="note", company=company, published=published)
+    )._.fin.forecasts
+    assert {evidence.document for evidence in forecast.evidence} <= allowed
+    assert bool(forecast.evidence) == bool(allowed)
+    for evidence in forecast.evidence:
+        for quote in (evidence.cause, evidence.effect, evidence.sentence, evidence.heading):
+            assert FILING[quote.start : quote.end] == quote.text
+
+
+@pytest.fixture
+def season(nlp, store):
+    for id_, company, published, text in [
+        ("news", None, "2024-04-01", "円安の進行により、鋼材価格が上昇しました。"),
+        ("exporter", "1111", "2024-04-20", "円安により、営業利益は大幅に増加しました。"),
+        ("importer", "2222", "2024-04-20", "円高により、仕入コストが低下しました。"),
+    ]:
+        store.add(nlp(finspacy.make_doc(nlp, text, id=id_, company=company, published=published)))
+    return store
+
+
+def test_chain_follows_an_effect_to_another_company(season):
+    links = {link.document: link for link in finspacy.chain(season, "円安")}
+    assert {document: link.step for document, link in links.items()} == {"news": 1, "exporter": 1, "q4": 2}
+    assert links["q4"].parent == links["news"].number
+    assert (links["exporter"].tone, links["q4"].tone) == ("good", "bad")
+
+
+def test_chain_goes_backwards_and_respects_the_date(season):
+    links = finspacy.chain(season, "営業利益の減少", backwards=True)
+    assert [(link.step, link.cause.text) for link in links] == [(1, "鋼材価格の上昇"), (2, "円安の進行")]
+    assert [link.document for link in finspacy.chain(season, "円安", as_of="2024-04-10")] == ["news"]

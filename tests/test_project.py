@@ -1,0 +1,45 @@
+"""The training workflow, and what it ships."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import finspacy
+
+ROOT = Path(__file__).parent.parent
+
+
+def copy_of(names, folder):
+    for name in names:
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
+    return folder
+
+
+def test_smoke_workflow(tmp_path):
+    copy_of(["project.yml", "configs", "tests/fixtures"], tmp_path)
+    subprocess.run([sys.executable, "-m", "spacy", "project", "run", "smoke", tmp_path], check=True)
+    work = tmp_path / "work" / "smoke"
+    assert "pair_f1" in json.loads((work / "ja" / "metrics.json").read_text())["filings"]
+    shipped = {path.name for path in (ROOT / "finspacy" / "models" / "ja").glob("*.safetensors")}
+    assert {path.name for path in (work / "models" / "ja").iterdir()} == shipped
+    assert len(finspacy.load(work / "ja" / "pipeline")("増収。減益。")._.fin.key_sentences(2)) == 2
+
+
+def test_the_wheel_holds_every_file_of_the_package(tmp_path):
+    copy_of(["finspacy", "setup.cfg", "pyproject.toml", "README.md", "LICENSE"], tmp_path)
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", tmp_path], check=True)
+    files = [path for path in (ROOT / "finspacy").rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    with zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))) as wheel:
+        assert {path.relative_to(ROOT).as_posix() for path in files} <= set(wheel.namelist())
+
+
+@pytest.mark.parametrize("lang", ["ja", "en"])
+def test_shipped_weights_are_small(lang):
+    assert (
+        0 < sum(path.stat().st_size for path in (ROOT / "finspacy" / "models" / lang).iterdir()) <= 15_000_000
+    )
