@@ -33,7 +33,12 @@ def train(
     encoder: Annotated[
         str | None, Option(metavar="NAME_OR_FOLDER", help="Train on this Hugging Face encoder.")
     ] = None,
-    freeze_encoder: Annotated[bool, Option("--freeze-encoder", help="Train only the head.")] = False,
+    freeze_encoder: Annotated[
+        bool | None,
+        Option(
+            "--freeze-encoder/--tune-encoder", help="Train only the head.", show_default="for keyword labels"
+        ),
+    ] = None,
     steps: Annotated[int | None, Option(min=1, help="Batches to train on.", show_default="by size")] = None,
     gpu_id: GpuId = -1,
     text_column: Annotated[str | None, _data(help="The column or JSON key of the text.")] = None,

@@ -16,7 +16,7 @@ from thinc.api import Adam, warmup_linear
 from finspacy.results import ASKED, FORECAST_FLAGS, FORECASTS, SENTENCES
 from finspacy.training.gold import make_example
 from finspacy.training.own.inputs import Log
-from finspacy.training.own.pipes import pipe_of, running_only, transformer_of
+from finspacy.training.own.pipes import pipe_of, running_only, threads_for, transformer_of
 from finspacy.training.own.splits import Parts
 from finspacy.training.sources import Record
 
@@ -56,7 +56,7 @@ def score(
             list(map(baseline, docs) if baseline else nlp.pipe(docs))
             yield from examples
 
-    with running_only(nlp, component):
+    with running_only(nlp, component), threads_for(nlp):
         scores = pipe_of(nlp, component).scorer(answered())
     only_questions = all(record.get("asked") for record in records)
     return {

@@ -19,7 +19,7 @@ from finspacy.training.own.word2vec import learn_vectors, split_words
 from finspacy.training.sources import Record
 
 NEGATIVES = ("random", "similar", "distant")
-NEGATIVES_A_POSITIVE = 1
+NEGATIVES_A_POSITIVE = 1  # as in the paper; with more, a model learns the gap that a keyword leaves
 LEAST_POSITIVES = 10
 MOST_CANDIDATES = 100_000  # negatives that are compared with the centroid
 SUFFIX = "[感性さ定視]?"  # what is left of 不透明感 or 不安定 would give the label away
@@ -74,7 +74,7 @@ def _weakly_labelled(row: Record, keywords: re.Pattern[str], lang: str) -> list[
         text, hits = keywords.subn("", row["text"][start:end])
         if LETTER.search(text) and not rules.is_foreign(text):
             labels = {"text": " ".join(text.split()), "uncertainty": float(hits > 0)}
-            records.append(row | labels | {"document": row["text"]})
+            records.append(row | labels | {"document": row["text"], "by_keyword": True})
     return records
 
 

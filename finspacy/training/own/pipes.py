@@ -1,9 +1,11 @@
 """Finds our components in a pipeline, and what they depend on."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from spacy.language import DisabledPipes, Language
 
+from finspacy.batch.analyser import _one_thread
 from finspacy.errors import PipelineError
 from finspacy.pipeline.base import HeadPipe
 
@@ -29,3 +31,8 @@ def running_only(nlp: Language, component: str) -> DisabledPipes:
     """The component and what it reads: its transformer, and for fin_causal the clues of fin_clues."""
     pipes = [pipe_of(nlp, factory) for factory in ["fin_clues"] * (component == "fin_causal") + [component]]
     return nlp.select_pipes(enable=[pipe.name for pipe in (*pipes, *map(transformer_of, pipes)) if pipe])
+
+
+def threads_for(nlp: Language) -> AbstractContextManager[None]:
+    """The small tier's sums are so short that, on a busy machine, threads mostly wait for each other."""
+    return nullcontext() if any(transformer_of(pipe) for _, pipe in nlp.pipeline) else _one_thread()

@@ -18,6 +18,7 @@ from finspacy.training.own.fitting import fit, score
 from finspacy.training.own.inputs import Log, read_inputs
 from finspacy.training.own.news import NEGATIVES, uncertainty_parts
 from finspacy.training.own.notes import note_records
+from finspacy.training.own.pipes import threads_for
 from finspacy.training.own.report import Report
 from finspacy.training.own.spans import span_records
 from finspacy.training.own.splits import PARTS, check_classes, split_records
@@ -38,7 +39,7 @@ def train(
     model: Location | None = None,
     from_scratch: bool = False,
     encoder: Location | None = None,
-    freeze_encoder: bool = False,
+    freeze_encoder: bool | None = None,
     steps: int | None = None,
     text_column: str | None = None,
     stance_column: str | None = None,
@@ -88,13 +89,18 @@ def train(
     test = (component, tokenizer, parts["test"])
     before = {"start": score(nlp, *test)} if model else {}
     if encoder:
-        recipe = starts.from_encoder(nlp, component, tokenizer, parts["train"], str(encoder), freeze_encoder)
+        recipe = starts.from_encoder(
+            nlp, component, tokenizer, parts["train"], str(encoder), bool(freeze_encoder)
+        )
     elif from_scratch:
         recipe = starts.from_nothing(nlp, component, tokenizer, parts["train"])
     else:
-        recipe = starts.from_weights(nlp, component, freeze_encoder)
+        # Keyword labels are too crude to improve an encoder that has learnt from real ones.
+        frozen = "by_keyword" in parts["train"][0] if freeze_encoder is None else freeze_encoder
+        recipe = starts.from_weights(nlp, component, frozen)
     folder.mkdir(parents=True, exist_ok=True)  # a place that cannot be written fails now, not after training
-    step = fit(nlp, component, tokenizer, parts, recipe, steps, log)
+    with threads_for(nlp):
+        step = fit(nlp, component, tokenizer, parts, recipe, steps, log)
     nlp.to_disk(folder)
 
     description, baseline = BASELINES[component]
