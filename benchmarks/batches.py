@@ -72,13 +72,17 @@ def processes(source: str, folder: Path) -> None:
 
 
 def length(source: str, folder: Path) -> None:
-    """In one process, so that the fixed cost of starting does not flatter the ratio."""
-    text = "\n".join(document.text for document in finspacy.read(source))
-    documents = [finspacy.Document(text[:size]) for size in (24_000, 24_000, 240_000)]
+    """A text against the mean of its tenths, best of two, without the cost of starting."""
+    text = "\n".join(document.text for document in finspacy.read(source))[:300_000]
+    size = len(text) // 10
+    tenths = [text[start : start + size] for start in range(0, 10 * size, size)]
+    documents = map(finspacy.Document, [tenths[0], *tenths, text, *tenths, text])
     times = [time.process_time() for _ in finspacy.analyze(documents, processes=1)]
-    short, long = times[1] - times[0], times[2] - times[1]
-    print(f"{len(documents[1].text):,} characters: {short:.2f} CPU s")
-    print(f"{len(documents[2].text):,} characters: {long:.2f} CPU s, {long / short:.1f} times")
+    short = min(times[10] - times[0], times[21] - times[11]) / 10
+    long = min(times[11] - times[10], times[22] - times[21])
+    print(
+        f"{size:,} characters: {short:.2f} CPU s; {len(text):,}: {long:.2f} CPU s, {long / short:.1f} times"
+    )
 
 
 def season(source: str, folder: Path) -> None:

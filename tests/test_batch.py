@@ -107,9 +107,6 @@ def test_earlier_results_are_reused_only_where_they_still_hold(tmp_path, analyse
     assert [line["meta"] for line in lines] == [{"担当": "佐藤"}] * 3
 
 
-@pytest.mark.xfail(
-    reason="the JSONL reader merges `meta` into the line, whose own `source` wins", strict=True
-)
 def test_a_users_source_column_outlives_reuse(tmp_path):
     lines = list(finspacy.analyze(Document(YEN, source="news.csv", meta={"source": "甲新聞"}), only=SPLIT))
     [line] = finspacy.analyze(write_lines(tmp_path / "earlier.jsonl", lines), only=SPLIT, reuse=True)
