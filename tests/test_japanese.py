@@ -87,9 +87,7 @@ def test_polarity_does_not_drift_with_length(nlp, text, label):
 
 def test_boilerplate_is_not_the_key_sentence(nlp):
     key = "主力の建機が北米で伸び、営業利益は前期比40%増となりました。"
-    disclaimer = (
-        "将来に関する記述は現時点の情報に基づき、実際の業績は様々な要因により異なる可能性があります。"
-    )
+    disclaimer = "将来の記述は現時点の情報に基づき、実際の業績は様々な要因により異なる可能性があります。"
     doc = nlp(
         f"{disclaimer}当期の期首から収益認識に関する会計基準を適用しております。{key}該当事項はありません。"
     )

@@ -1,13 +1,10 @@
 """A pipeline that turns chunks of documents into lines, in bounded memory."""
 
 import gc
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import spacy
-import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -16,11 +13,10 @@ from finspacy.batch.recipe import Recipe
 from finspacy.documents import Document
 from finspacy.errors import InputError, PipelineError
 from finspacy.loading import load, make_doc
+from finspacy.ml.cpu import one_thread
 
 # A vocabulary never forgets a word. Reloading now and then is faster than a memory zone for each chunk.
 MOST_NEW_STRINGS = 50_000
-# torch's LSTM keeps a kernel for each shape of batch: about 500 MB at the usual 1,024. Read at first use.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
 
 
 class Analyser:
@@ -36,7 +32,7 @@ class Analyser:
             gc.collect()
             self._load()
         made = [self._make_doc(document) for document in documents]
-        with _one_thread():
+        with one_thread():
             docs = self.nlp.pipe(doc for doc in made if isinstance(doc, Doc))
             return [next(docs)._.fin.to_dict() if isinstance(doc, Doc) else doc for doc in made]
 
@@ -67,14 +63,3 @@ def _use_gpu(gpu_id: int) -> None:
         spacy.require_gpu(gpu_id)
     except (ValueError, RuntimeError) as error:
         raise PipelineError(f"cannot use GPU {gpu_id}: {error}") from None
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """Processes share the work better than torch's threads, whose number also moves a score's last digit."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

@@ -39,9 +39,8 @@ class LstmEncoder(nn.Module):
             rows = norm(rows + 3 * lstm(self.dropout(rows), padding))
         return rows
 
-    def forward(self, types: Tensor, tokens: Tensor, lengths: np.ndarray) -> Tensor:
-        """`types` has the features of each distinct token, and `tokens` indexes it."""
-        rows = pick(self.embed(types), tokens)
+    def forward(self, rows: Tensor, lengths: np.ndarray) -> Tensor:
+        """From the embeddings of sentences of these lengths."""
         if self.training:
             # Whole words go missing, so that a head leans on context and copes with unseen terms.
             rows = rows * (torch.rand_like(rows[:, :1]) > self.dropout.p / 3)

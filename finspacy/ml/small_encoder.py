@@ -13,7 +13,7 @@ from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor
 
-from finspacy.ml.layers import beside
+from finspacy.ml.layers import beside, pick, ranges
 from finspacy.ml.layout import Layout
 from finspacy.ml.lstm_encoder import LstmEncoder
 from finspacy.ml.shim import ModuleShim, shim_of
@@ -21,6 +21,7 @@ from finspacy.ml.words import words_of
 
 NAME = "finspacy_small_encoder"
 LONGEST_PIECE = 256  # tokens; a longer sentence is read in pieces
+TOKENS_AT_ONCE = 4_096
 Encoder = Model[list[Doc], list[Floats2d]]
 
 
@@ -86,5 +87,12 @@ def _encode(encoder: LstmEncoder, layout: Layout) -> Tensor:
     )
     sentences = layout.token_sentences[read]
     pieces = layout.starts[sentences] + (read - layout.starts[sentences]) // LONGEST_PIECE
-    lengths = np.unique(pieces, return_counts=True)[1]
-    return rows.index_copy(0, beside(read, rows), encoder(beside(types, rows), beside(tokens, rows), lengths))
+    _, starts, lengths = np.unique(pieces, return_index=True, return_counts=True)
+    embedded = encoder.embed(beside(types, rows))
+    # Pieces of like length go through every layer together, so that a long document needs no more room.
+    order = np.argsort(lengths, kind="stable")
+    for group in np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // TOKENS_AT_ONCE)) + 1):
+        chosen = ranges(starts[group], lengths[group])
+        vectors = encoder(pick(embedded, tokens[chosen]), lengths[group])
+        rows.index_copy_(0, beside(read[chosen], rows), vectors)
+    return rows

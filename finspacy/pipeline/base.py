@@ -1,6 +1,5 @@
 """What the trainable components share: pretrained weights, batching, and the training step."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -19,15 +18,13 @@ from torch import Tensor
 
 from finspacy.errors import PipelineError
 from finspacy.ml import small_encoder
+from finspacy.ml.cpu import one_thread
 from finspacy.ml.layout import Layout, find_sentences
 from finspacy.ml.shim import shim_of
 from finspacy.ml.weights import pretrained_file
 
 TOKENS_A_BATCH = 12_000
 _loading = threading.Lock()
-# OpenMP's threads do not survive a fork, and torch would wait for them for ever.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class HeadPipe(TrainablePipe):
@@ -80,7 +77,7 @@ class HeadPipe(TrainablePipe):
         layout = Layout(docs)
         if not len(layout.starts):
             return [None] * len(docs)
-        with torch.no_grad():
+        with torch.no_grad(), one_thread():
             results = self.read(self.model.predict(docs), layout)
         return [
             result if count else None for result, count in zip(results, layout.sentence_counts, strict=True)

@@ -54,7 +54,8 @@ def annotate(doc: Doc, record: Record) -> Doc:
     if "uncertainty" in record:
         doc.cats[results.UNCERTAINTY] = record["uncertainty"]
     if "key_sentence" in record:
-        first, second = record["key_sentence"], record.get("second_pass", record["key_sentence"])
+        first = record["key_sentence"]
+        second = record.get("second_pass", first)
         labels[results.SALIENCE] = (
             (1 - SECOND_PASS) * flags([first]) + SECOND_PASS * flags([second])
         ).tolist()
