@@ -5,8 +5,8 @@ from typing import Any
 
 from spacy.language import DisabledPipes, Language
 
-from finspacy.batch.analyser import _one_thread
 from finspacy.errors import PipelineError
+from finspacy.ml.cpu import one_thread
 from finspacy.pipeline.base import HeadPipe
 
 
@@ -35,4 +35,4 @@ def running_only(nlp: Language, component: str) -> DisabledPipes:
 
 def threads_for(nlp: Language) -> AbstractContextManager[None]:
     """The small tier's sums are so short that, on a busy machine, threads mostly wait for each other."""
-    return nullcontext() if any(transformer_of(pipe) for _, pipe in nlp.pipeline) else _one_thread()
+    return nullcontext() if any(transformer_of(pipe) for _, pipe in nlp.pipeline) else one_thread()
