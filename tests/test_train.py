@@ -272,3 +272,15 @@ def test_bad_options_get_one_line(tmp_path, monkeypatch, capsys, options, messag
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert [path.name for path in tmp_path.iterdir()] == ["notes.csv"]
+
+
+def test_english_notes(train, tmp_path):
+    notes = [
+        {"text": f"{stance} Sales of {goods} in {place} {verb}."}
+        for goods in ("chips", "steel", "toys", "paint", "drugs", "cars")
+        for place in ("Asia", "Europe", "Texas", "Brazil")
+        for stance, verb in (("Slightly positive.", "rose sharply"), ("[Negative]", "fell sharply"))
+    ]
+    report = train("fin_salience", write_lines(tmp_path / "notes.jsonl", notes), lang="en")
+    assert sum(report.texts.values()) == len(notes)
+    assert finspacy.load(report.output)("Sales fell sharply.")._.fin.polarity.label == "negative"
