@@ -1,6 +1,7 @@
 """A Hugging Face encoder as a thinc layer. spacy-transformers loads and saves it; we feed it."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,7 +23,7 @@ from finspacy.transformer.windows import MARK_ROWS, Window, Windows
 MARK_WIDTH = 64
 MARK_SCALE = 4  # lets the marks grow from zero to the size of the encoder's output within a short run
 SHORTEST_WINDOW = 16
-PIECES_AT_ONCE = {"cpu": 1_024, "cuda": 16_384}
+PIECES_ON_CPU, PIECES_ON_GPU = 512, 16_384  # in one batch
 PADDING_STEP = 8  # fewer shapes, so fewer kernels to compile and keep
 # Not cuDNN's, which is planned anew for each shape of batch.
 ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -66,28 +67,26 @@ class TransformerEncoder(Model[list[Doc], list[Floats2d]]):
             network.train().get_input_embeddings().requires_grad_(False)
         else:
             network = for_inference(network, dtype)
-        device = network.device
         with torch.set_grad_enabled(learning):
-            pieces = torch.zeros(windows.piece_count, network.config.hidden_size, device=device)
-            for batch in windows.batches(PIECES_AT_ONCE.get(device.type, PIECES_AT_ONCE["cpu"])):
-                inputs = {name: beside(array, pieces) for name, array in self._padded(batch).items()}
-                with (
-                    torch.autocast(device.type, dtype, enabled=dtype != torch.float32),
-                    sdpa_kernel(ATTENTION),
-                ):
-                    states = network(**inputs).last_hidden_state
-                skipped, firsts, lengths = np.array(
-                    [(len(w.frame.before), w.first, len(w.ids)) for w in batch]
-                ).T
-                own = pick(
-                    states.flatten(0, 1), ranges(np.arange(len(batch)) * states.shape[1] + skipped, lengths)
-                )
-                pieces.index_copy_(0, beside(ranges(firsts, lengths), pieces), own.float())
+            pieces = self._read(network, windows, dtype)
             touched = beside(ranges(windows.firsts, windows.counts), pieces)
             offsets = beside(np.cumsum(windows.counts) - windows.counts, pieces)
-            return self.with_marks(
-                nn.functional.embedding_bag(touched, pieces, offsets, mode="mean"), windows
-            )
+            means = nn.functional.embedding_bag(touched, pieces, offsets, mode="mean")
+            return self.with_marks(means, windows)
+
+    def _read(self, network: Any, windows: Windows, dtype: torch.dtype) -> Tensor:
+        """A row for each wordpiece."""
+        device = network.device.type
+        pieces = torch.zeros(windows.piece_count, network.config.hidden_size, device=network.device)
+        for batch in windows.batches(PIECES_ON_GPU if device == "cuda" else PIECES_ON_CPU):
+            inputs = {name: beside(array, pieces) for name, array in self._padded(batch).items()}
+            with torch.autocast(device, dtype, enabled=dtype != torch.float32), sdpa_kernel(ATTENTION):
+                states = network(**inputs).last_hidden_state
+            skipped, firsts, lengths = np.array([(len(w.frame.before), w.first, len(w.ids)) for w in batch]).T
+            own = ranges(np.arange(len(batch)) * states.shape[1] + skipped, lengths)
+            places = beside(ranges(firsts, lengths), pieces)
+            pieces.index_copy_(0, places, pick(states.flatten(0, 1), own).float())
+        return pieces
 
     def with_marks(self, rows: Tensor, windows: Windows) -> Tensor:
         return torch.cat([rows, MARK_SCALE * shim_of(self).module(beside(windows.marks, rows))], 1)
@@ -112,14 +111,11 @@ class TransformerEncoder(Model[list[Doc], list[Floats2d]]):
         # As one array: thinc's step for each of 200 takes a GPU longer than the gradient does. The gradient
         # is then clipped by its whole norm, as in BERT.
         if taught := [w for w in self.source.transformer.parameters() if w.grad is not None]:
-            weights = torch2xp(parameters_to_vector(w.data for w in taught), ops=self.ops)
-            gradient = torch2xp(parameters_to_vector(w.grad for w in taught), ops=self.ops)
-            updated = optimizer((self.id, f"{len(weights)} weights"), weights, gradient, lr_scale=self.rate)[
-                0
-            ]
-            for weight, part in zip(
-                taught, xp2torch(updated).split([w.numel() for w in taught]), strict=True
-            ):
+            weights: Any = torch2xp(parameters_to_vector(w.data for w in taught), ops=self.ops)
+            gradient: Any = torch2xp(parameters_to_vector(w.grad for w in taught), ops=self.ops)
+            key = self.id, f"{len(weights)} weights"
+            updated = xp2torch(optimizer(key, weights, gradient, lr_scale=self.rate)[0])
+            for weight, part in zip(taught, updated.split([w.numel() for w in taught]), strict=True):
                 weight.data.copy_(part.view_as(weight))
                 weight.grad = None
         shim_of(self).finish_update(optimizer)

@@ -1,6 +1,7 @@
 """The number format that the encoder's matrix products use."""
 
 from copy import deepcopy
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
@@ -39,7 +40,11 @@ def for_inference(network: nn.Module, dtype: torch.dtype) -> nn.Module:
         for layer in network.modules():
             if isinstance(layer, nn.Linear):
                 replaced |= {id(w): nn.Parameter(w.detach().to(dtype), False) for w in layer.parameters()}
-        copies[dtype] = deepcopy(network, replaced).eval()
+        fast: Any = deepcopy(network, replaced).eval()
+        if dtype == torch.bfloat16 and fast.device.type == "cpu":
+            # The fused attention gains nothing from a CPU's bfloat16; plain matrix products do.
+            fast.config._attn_implementation = "eager"
+        copies[dtype] = fast
     return copies[dtype]
 
 
