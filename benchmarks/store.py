@@ -34,8 +34,7 @@ def fill(store, lines, pairs):
             if (total := total + len(line["relations"])) >= pairs:
                 return
 
-    for _ in store.add_many(copies()):
-        pass
+    store.add_many(copies())
 
 
 def milliseconds(ask, queries):

@@ -1,5 +1,6 @@
 """A text with what is known about it: what readers give, and what pipelines and stores take."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,10 @@ class Document:
     row: int | None = None  # in a table or JSONL file, from 1, as an editor counts
     page_starts: tuple[int, ...] = ()  # the offset in `text` where each page starts
     meta: dict[str, Any] = field(default_factory=dict)
+
+    def digest(self) -> str:
+        """The same for the same text, company and date."""
+        return hashlib.sha256(repr((self.text, self.company, self.published)).encode()).hexdigest()
 
     def details(self) -> dict[str, Any]:
         """All but the text, as plain data."""

@@ -24,6 +24,7 @@ DEFAULT_PIPES = (
     "fin_forecast",
     "fin_uncertainty",
 )
+ALL_PIPES = (*DEFAULT_PIPES, "fin_evidence")
 
 
 def load(name: str | Path = "ja", *, only: Iterable[str] | None = None) -> Language:
@@ -37,8 +38,14 @@ def load(name: str | Path = "ja", *, only: Iterable[str] | None = None) -> Langu
     else:
         raise PipelineError(f"{name} is neither a language ({', '.join(LANGUAGES)}) nor a saved pipeline")
     if only is not None:
-        for pipe in (set(DEFAULT_PIPES) - set(only)) & set(nlp.pipe_names):
-            nlp.disable_pipe(pipe)
+        wanted = {only} if isinstance(only, str) else set(only)
+        factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
+        # The others can find sentences and clues for themselves.
+        if missing := wanted - {*factories.values(), "fin_sentencizer", "fin_clues"}:
+            raise PipelineError(f"the pipeline {name} has no component {min(missing)}")
+        for pipe, factory in factories.items():
+            if factory in ALL_PIPES and factory not in wanted:
+                nlp.disable_pipe(pipe)
     return nlp
 
 
@@ -53,12 +60,11 @@ def add_pipes(nlp: Language) -> Language:
         ours = rules_for("ja").tokenizer | {"split_mode": nlp.tokenizer.split_mode}  # type: ignore[union-attr]
         nlp.tokenizer = spacy.registry.resolve({"tokenizer": ours})["tokenizer"](nlp)
         nlp.config["nlp"]["tokenizer"] = ours
-    order = (*DEFAULT_PIPES, "fin_evidence")
     for i, factory in enumerate(DEFAULT_PIPES):
         factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.component_names}
         if factory not in factories.values():
             nlp.add_pipe(
-                factory, before=next((name for name, f in factories.items() if f in order[i:]), None)
+                factory, before=next((name for name, f in factories.items() if f in ALL_PIPES[i:]), None)
             )
     return nlp
 
@@ -89,6 +95,8 @@ def make_doc(
         company=normalise_company(document.company),
         published=normalise_date(document.published),
     )
+    if len(document.text) > nlp.max_length:
+        raise InputError(f"the text is longer than {nlp.max_length:,} characters; split it")
     check_language(document.text, nlp.vocab.lang)
     doc = nlp.make_doc(document.text)
     doc.user_data[DOCUMENT] = document.details()

@@ -17,8 +17,10 @@ JAPANESE_TIME = re.compile(r"(午前|午後)? ?(\d{1,2})時(?:(\d{1,2})分)?(?:(
 EXCEL_SERIAL = re.compile(r"[1-7]\d{4}(?:\.\d+)?")
 EXCEL_EPOCH = datetime(1899, 12, 30)
 EPOCH_MILLISECONDS = re.compile(r"1\d{12}")  # as pandas writes dates to JSON
+CLOCK = re.compile(r"\d{1,2}:\d\d|\d{4}(?:\d\d|Z|$|\+)|\d{1,2} ?[ap]m", re.IGNORECASE)
+NAMED_OFFSET = re.compile(r"(?:GMT|UTC)([+-][\d:]+)(?: \(.*\))?")  # dateutil would turn its sign round
 ZONE_HOURS = {"JST": 9, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
-ZONES = {name: hours * 3600 for name, hours in ZONE_HOURS.items()}
+ZONE_HOURS |= {"UTC": 0, "GMT": 0, "BST": 1, "HKT": 8, "SGT": 8, "KST": 9}
 
 
 def normalise_company(value: object) -> str | None:
@@ -36,7 +38,8 @@ def normalise_date(value: object) -> str | None:
         return None
     moment = value if isinstance(value, date) else _parse(str(value).strip())
     # Spreadsheets and databases hold a plain date as midnight.
-    if isinstance(moment, datetime) and moment.tzinfo is None and moment.time() == time():
+    is_stated = isinstance(value, str) and "T00" in value
+    if isinstance(moment, datetime) and moment.tzinfo is None and moment.time() == time() and not is_stated:
         return moment.date().isoformat()
     return moment.isoformat()
 
@@ -65,20 +68,29 @@ def _readings(text: str) -> set[datetime]:
         return {datetime.fromtimestamp(int(text) / 1000, UTC)}
     text = ERA_YEAR.sub(lambda era: str(YEAR_BEFORE_ERA[era[1]] + int(era[2].replace("元", "1"))), text)
     text = JAPANESE_TIME.sub(_clock_time, WEEKDAY.sub(" ", text))
+    text = NAMED_OFFSET.sub(r"\1", text)
     if parts := COMPACT.fullmatch(text) or YEAR_FIRST.fullmatch(text):
         day = datetime(int(parts[1]), int(parts[2]), int(parts[3] or 1))
         clock = (parts[4] or "").strip()
-        return {parse(f"{day:%Y-%m-%d}T{clock}", tzinfos=ZONES) if clock else day}
+        if clock and not CLOCK.match(clock):
+            raise ValueError(clock)
+        return {parse(f"{day:%Y-%m-%d}T{clock}", tzinfos=_zone) if clock else day}
     # Whatever the text leaves open (the order of the fields, the year, the month) gives a second reading.
     return {
-        parse(text, default=datetime(2001, 1, 1), tzinfos=ZONES),
-        parse(text, default=datetime(2002, 3, 1), tzinfos=ZONES, dayfirst=True),
+        parse(text, default=datetime(2001, 1, 1), tzinfos=_zone),
+        parse(text, default=datetime(2002, 3, 1), tzinfos=_zone, dayfirst=True),
         parse(
-            text, default=datetime(2001, 1, 1), tzinfos=ZONES, yearfirst=not re.search("[a-z]{3}", text, re.I)
+            text, default=datetime(2001, 1, 1), tzinfos=_zone, yearfirst=not re.search("[a-z]{3}", text, re.I)
         ),
     }
 
 
+def _zone(name: str | None, offset: int | None) -> int | None:
+    if name and offset is None and name not in ZONE_HOURS:
+        raise ValueError(name)
+    return ZONE_HOURS[name] * 3600 if name and offset is None else offset
+
+
 def _clock_time(spoken: re.Match[str]) -> str:
-    hour = int(spoken[2]) % 12 + 12 if spoken[1] == "午後" else int(spoken[2])
+    hour = int(spoken[2]) % 12 + 12 * (spoken[1] == "午後") if spoken[1] else int(spoken[2])
     return f" {hour}:{spoken[3] or 0:0>2}:{spoken[4] or 0:0>2}"

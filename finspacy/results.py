@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span
 
 from finspacy.errors import PipelineError
+from finspacy.spans import realign, span_at
 
 # Keys of doc.spans. Relations and forecasts are repeated here by role, for displaCy.
 SENTENCES = "fin_sentences"
@@ -105,6 +106,8 @@ class Fin:
     """Stores nothing. A result whose component has not run raises PipelineError."""
 
     def __init__(self, doc: Doc):
+        if not realign(doc):
+            raise PipelineError("these results were copied from another text; run the pipeline on this Doc")
         self._doc = doc
 
     @property
@@ -193,11 +196,6 @@ class Fin:
                 for row in doc.user_data[FORECASTS]
             ]
         return result
-
-
-def span_at(doc: Doc, bounds: Sequence[int], label: str) -> Any:
-    """Whole tokens, since a later component may have merged some."""
-    return doc.char_span(bounds[0], bounds[1], label, alignment_mode="expand")
 
 
 def _required(results: Any, key: str, component: str) -> Any:

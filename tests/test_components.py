@@ -132,3 +132,21 @@ def test_what_is_missing_is_named():
         spacy.blank("de").add_pipe("fin_causal")
     with pytest.raises(finspacy.FinspacyError, match="nowhere"):
         finspacy.load("nowhere")
+    with pytest.raises(finspacy.FinspacyError, match="no component uncertainty"):
+        finspacy.load("ja", only=["uncertainty"])
+
+
+def test_results_follow_a_later_merge_of_tokens(nlp):
+    doc = nlp(TEXT)
+    before = doc._.fin.to_dict()
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc._.fin.relations[0].effect)
+    assert doc._.fin.to_dict() == before
+    assert result("fin_clues", doc) == result("fin_clues", nlp(TEXT))
+
+
+def test_results_copied_from_another_text_are_refused(nlp):
+    part = nlp(TEXT)._.fin.sentences[1].span.as_doc(copy_user_data=True)
+    with pytest.raises(finspacy.FinspacyError, match="another text"):
+        part._.fin.to_dict()
+    assert result("fin_causal", nlp(part)) == result("fin_causal", nlp(part.text))

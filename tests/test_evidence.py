@@ -70,7 +70,7 @@ def test_a_repeated_passage_is_shown_once_from_the_latest(nlp, store):
 def test_a_large_store_is_searched_through_its_index(nlp, store):
     filler = nlp("天候不順により、来店客数が伸び悩みました。")._.fin.to_dict()
     for company in (None, "9999", "1000"):
-        list(store.add_many(filler | {"id": f"{company}-{n}", "company": company} for n in range(300)))
+        store.add_many(filler | {"id": f"{company}-{n}", "company": company} for n in range(300))
     for company in (None, "9999"):
         assert finspacy.why(store, "OPが落ち込んだ", company)[0].cause.text == "鋼材価格の上昇"
 
@@ -169,3 +169,20 @@ def test_chain_goes_backwards_and_respects_the_date(season):
     links = finspacy.chain(season, "営業利益の減少", backwards=True)
     assert [(link.step, link.cause.text) for link in links] == [(1, "鋼材価格の上昇"), (2, "円安の進行")]
     assert [link.document for link in finspacy.chain(season, "円安", as_of="2024-04-10")] == ["news"]
+
+
+def test_one_wording_under_two_headings_is_two_passages(nlp, store):
+    for segment, date in [("自動車", "2024-05-01"), ("半導体", "2024-05-03")]:
+        text = f"（{segment}事業）\n需要の回復により、増収となりました。"
+        store.add(nlp(finspacy.make_doc(nlp, text, id=segment, company="1111", published=date)))
+    assert "自動車" in [found.document for found in finspacy.why(store, "自動車事業が増収", "1111")]
+
+
+def test_short_events_are_found_in_a_large_store(nlp, store):
+    store.add_many(nlp.pipe(["5Gの普及により、受注が増えた。", "大雪の影響により、客数が減った。"]))
+    filler = nlp("値上げにより、利益が増えました。")._.fin.to_dict()
+    store.add_many(filler | {"id": str(n)} for n in range(450))
+    assert [finspacy.chain(store, event)[0].cause.text for event in ("5G", "雪")] == [
+        "5Gの普及",
+        "大雪の影響",
+    ]

@@ -73,3 +73,22 @@ def test_a_doubtful_date_is_refused_by_name(value):
 def test_blanks(blank):
     assert normalise_company(blank) is None
     assert normalise_date(blank) is None
+
+
+@pytest.mark.parametrize(
+    "written, expected",
+    [
+        ("2024-05-14 15:00 UTC+09:00", "2024-05-14T15:00:00+09:00"),
+        ("Tue May 14 2024 15:00:00 GMT+0900 (Japan Standard Time)", "2024-05-14T15:00:00+09:00"),
+        ("2024年5月14日 午前12時30分", "2024-05-14T00:30:00"),
+        ("2024-05-14T00:00", "2024-05-14T00:00:00"),
+    ],
+)
+def test_times_keep_their_meaning(written, expected):
+    assert normalise_date(written) == expected
+
+
+@pytest.mark.parametrize("written", ["2024-05-14 2024-06-01", "2024-05-14 15:00 XYZ"])
+def test_ranges_and_unknown_zones_are_refused(written):
+    with pytest.raises(InputError):
+        normalise_date(written)

@@ -16,7 +16,7 @@ WRITER = """
 import itertools, json, sys, finspacy
 line = json.loads(sys.argv[2])
 with finspacy.EvidenceStore(sys.argv[1], create=True) as store:
-    for id_, _ in store.add_many(line | {"id": str(n)} for n in itertools.count()):
+    for id_, _ in store.add_each(line | {"id": str(n)} for n in itertools.count()):
         if id_ == "0":
             print(flush=True)
 """

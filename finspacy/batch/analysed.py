@@ -29,6 +29,8 @@ def with_results(document: Document) -> Document:
         return document
     results = {key: meta.pop(key) for key in dict.fromkeys(RESULT_KEYS.values()) if key in meta}
     place: dict[str, Any] = {key: value for key in PLACE_KEYS if (value := meta.pop(key, None)) is not None}
+    if not isinstance(place.get("page_starts", []), list):
+        return document
     if "source" in place:
         place.setdefault("row", None)
     document = replace(document, **place, meta=meta.get("meta", meta))
@@ -38,7 +40,13 @@ def with_results(document: Document) -> Document:
 def _fit(results: dict[str, Any], text: str) -> bool:
     """Whether the quotes are still the text's: someone may have edited the line."""
     try:
-        pairs = [row[role] for row in results.get("relations", ()) for role in ("cause", "effect")]
-        return all(text[q["start"] : q["end"]] == q["text"] for q in [*results["sentences"], *pairs])
+        relations, sentences = results.get("relations", ()), results["sentences"]
+        quotes = [row[role] for row in relations for role in ("cause", "effect")]
+        quotes += [row[role] for row in relations for role in ("clue", "subject") if row[role] is not None]
+        return (
+            all(text[q["start"] : q["end"]] == q["text"] for q in [*sentences, *quotes])
+            and all(0 <= row["score"] <= 1 for row in relations)
+            and "".join("".join(q["text"] for q in sentences).split()) == "".join(text.split())
+        )
     except (KeyError, TypeError):
         return False

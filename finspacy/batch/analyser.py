@@ -23,7 +23,7 @@ class Analyser:
     def __init__(self, recipe: Recipe):
         self.recipe = recipe
         if recipe.gpu_id >= 0:
-            _use_gpu(recipe.gpu_id)
+            use_gpu(recipe.gpu_id)
         self._load()
 
     def __call__(self, documents: Sequence[Document]) -> list[dict[str, Any] | InputError]:
@@ -44,10 +44,9 @@ class Analyser:
                 f"{self.recipe.model} has no finspacy component; save it after finspacy.add_pipes(nlp)"
             )
         # A saved pipeline's own store serves only a full run that names no other.
-        if self.recipe.evidence or self.recipe.only:
+        if self.recipe.evidence:
             for name in (name for name, factory in factories.items() if factory == "fin_evidence"):
                 self.nlp.remove_pipe(name)
-        if self.recipe.evidence:
             self.nlp.add_pipe("fin_evidence", config=self.recipe.evidence)
         self.most_strings = len(self.nlp.vocab.strings) + MOST_NEW_STRINGS
 
@@ -58,7 +57,7 @@ class Analyser:
             return InputError(f"{place_of(document)}: {error}")
 
 
-def _use_gpu(gpu_id: int) -> None:
+def use_gpu(gpu_id: int) -> None:
     try:
         spacy.require_gpu(gpu_id)
     except (ValueError, RuntimeError) as error:

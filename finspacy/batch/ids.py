@@ -1,6 +1,5 @@
 """Keeps two inputs with one id from replacing each other unnoticed."""
 
-import hashlib
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -16,7 +15,7 @@ def named_by_content(document: Document) -> Document:
     source = document.source or ""
     is_piped = source == "-" or source.startswith(("/dev/stdin", "/dev/fd/"))
     if is_piped and str(document.id).split(":")[0] == source:
-        return replace(document, id=f"stdin:{_digest(document)[:16]}")
+        return replace(document, id=f"stdin:{document.digest()[:16]}")
     return document
 
 
@@ -26,7 +25,7 @@ def distinct_ids(documents: Iterable[Document], on_error: OnError = None) -> Ite
     with closing(sqlite3.connect("")) as seen:
         seen.execute("CREATE TABLE seen (id TEXT PRIMARY KEY, digest TEXT, place TEXT) WITHOUT ROWID")
         for document in documents:
-            digest, place = _digest(document), place_of(document)
+            digest, place = document.digest(), place_of(document)
             first = seen.execute("SELECT digest, place FROM seen WHERE id = ?", (document.id,)).fetchone()
             if first is None:
                 seen.execute("INSERT INTO seen VALUES (?, ?, ?)", (document.id, digest, place))
@@ -34,7 +33,3 @@ def distinct_ids(documents: Iterable[Document], on_error: OnError = None) -> Ite
             elif first[0] != digest:
                 cause = f"the id {document.id!r} is taken by a different document, {first[1]}"
                 report(InputError(f"{place}: {cause}; give each its own"), on_error)
-
-
-def _digest(document: Document) -> str:
-    return hashlib.sha256(repr((document.text, document.company, document.published)).encode()).hexdigest()

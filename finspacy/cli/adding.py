@@ -49,7 +49,7 @@ def add(
         first = list(islice(lines, 1))
         if opened is None:
             opened = stack.enter_context(open_store(store, running, create=True))
-        for document_id, status in opened.add_many(map(tally.check_details, chain(first, lines))):
+        for document_id, status in opened.add_each(map(tally.check_details, chain(first, lines))):
             tally.count(document_id, status)
         tally.report(str(store))
 

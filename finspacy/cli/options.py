@@ -16,6 +16,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from finspacy.batch.recipe import model_language
 from finspacy.errors import InputError
 
 FORMAT_OF_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv"}
@@ -80,6 +81,8 @@ class Running:
     @property
     def pipeline(self) -> str:
         """As `finspacy.load` takes it."""
+        if self.model and self.lang and model_language(self.model) != self.lang:
+            raise InputError(f"{self.model} is not a pipeline for --lang {self.lang}")
         return self.model or self.lang or "ja"
 
 

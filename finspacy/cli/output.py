@@ -43,7 +43,7 @@ def write_records(
 @contextmanager
 def open_output(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[Destination]:
     """Standard output, or a file that is none of the `inputs` and no store."""
-    if path is None or str(path) == "-":
+    if path is None or str(path) in ("-", "/dev/stdout", "/dev/fd/1"):
         yield Destination(sys.stdout.buffer)
         sys.stdout.buffer.flush()
     elif path.exists() and not path.is_file():  # a pipe or a device cannot be replaced

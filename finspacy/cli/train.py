@@ -61,9 +61,9 @@ def train(
     if wrong := [pair for pair in stance or () if "=" not in pair]:
         raise InputError(f"--stance takes VALUE=SIDE, as in A=positive, not {wrong[0]!r}")
     if gpu_id >= 0:
-        from finspacy.batch.analyser import _use_gpu
+        from finspacy.batch.analyser import use_gpu
 
-        _use_gpu(gpu_id)
+        use_gpu(gpu_id)
     report = finspacy.train(
         component,
         inputs,

@@ -49,7 +49,7 @@ def chain(
         raise InputError(f"a chain has 1 to {MOST_STEPS} steps, not {steps}")
     scope = Scope.of_query(company, as_of, days)
     with opened(store) as open_store:
-        check_query(text, open_store.lang)
+        check_query(text, open_store.lang, limit)
         walk = _Walk(open_store, "effect" if backwards else "cause", steps)
         first = walk.naming(Event(walk.reader, plain_query(text, open_store.lang)), scope, limit)
         if links := list(walk.links(first, scope, 1, None)):

@@ -52,7 +52,8 @@ class Database:
         return Database, (self._absolute,)
 
     def _create(self, lang: str) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+        if not self.path.parent.is_dir():
+            raise StoreError(f"{self.path}: there is no folder {self.path.parent}")
         with self.transaction("IMMEDIATE") as connection:
             # Another process may have made it while we waited.
             if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -85,6 +86,8 @@ class Database:
                 connection.execute(before)
                 connection.execute(f"BEGIN {mode}")
                 yield connection
+        except UnicodeEncodeError as error:
+            raise StoreError(f"{error.object[:60]!r} is not valid Unicode") from None
         except sqlite3.DatabaseError as error:
             foreign = getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB" or self.path.is_dir()
             raise StoreError(

@@ -100,10 +100,10 @@ class Pair:
 
     @property
     def wording(self) -> tuple[str | None, ...]:
-        """Equal for a passage that a company repeats."""
+        """Equal for a passage that a company repeats under one heading."""
         fold = vocabulary_for(self.source.lang).fold
         return self.source.company, *(
-            "".join(fold(text).split()) for text in (self.cause_text, self.effect_text)
+            "".join(fold(text).split()) for text in (self.cause_text, self.topic_text)
         )
 
     def cite(self, score: float, similarity: float, relatedness: float) -> Evidence:

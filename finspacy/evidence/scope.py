@@ -10,6 +10,7 @@ from finspacy.lang.vocabulary import vocabulary_for
 from finspacy.metadata import normalise_company, normalise_date
 
 LOOK_BACK_DAYS = 120
+MOST_DAYS = 1_000_000
 DAY = 86_400
 
 
@@ -38,11 +39,13 @@ class Scope:
     note_digest: bytes | None = None
 
     def __post_init__(self) -> None:
-        if self.days is not None and self.days < 0:
-            raise InputError(f"cannot look back {self.days} days; give 0 for no limit")
+        if self.days is not None and not 0 <= self.days <= MOST_DAYS:
+            raise InputError(f"the days to look back are 1 to {MOST_DAYS:,}, or 0 for no limit")
 
     @classmethod
     def of_query(cls, company: object, as_of: object, days: int | None) -> "Scope":
+        if "" in (company, as_of):  # as from an unset variable in a shell
+            raise InputError("the company or the date is empty; give it, or leave it out")
         code = normalise_company(company)
         return cls(code, code is None, normalise_date(as_of), days)
 

@@ -41,11 +41,13 @@ def why(
 ) -> Answer[Evidence]:
     """The causes that explain `text`. Without a company it searches all; without a date, all up to now."""
     with opened(store) as open_store:
-        check_query(text, open_store.lang)
+        check_query(text, open_store.lang, limit)
         return explain(open_store, text, Scope.of_query(company, as_of, days), limit, least_score)
 
 
-def check_query(text: str, lang: str) -> None:
+def check_query(text: str, lang: str, limit: int) -> None:
+    if limit < 1:
+        raise InputError(f"the limit must be at least 1, not {limit}")
     if not text.strip():
         raise InputError("the query is empty")
     if len(text) > LONGEST_QUERY:

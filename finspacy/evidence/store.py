@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -40,10 +41,14 @@ class EvidenceStore:
 
     def add(self, analysis: Line | Doc) -> str:
         """Add an analysed document in place of any with its id. Gives "added", "replaced" or "unchanged"."""
-        return next(self.add_many([analysis]))[1]
+        return next(self.add_each([analysis]))[1]
 
-    def add_many(self, analyses: Iterable[Line | Doc]) -> Iterator[tuple[str, str]]:
-        """Gives each id and what became of it, once it is safely stored."""
+    def add_many(self, analyses: Iterable[Line | Doc]) -> Counter[str]:
+        """Faster than one by one. Gives how many were added, replaced and unchanged."""
+        return Counter(status for _, status in self.add_each(analyses))
+
+    def add_each(self, analyses: Iterable[Line | Doc]) -> Iterator[tuple[str, str]]:
+        """Adds as it is iterated, and gives each id and what became of it once it is safely stored."""
         group, size = [], 0
         for analysis in analyses:
             group.append(analysis._.fin.to_dict() if isinstance(analysis, Doc) else analysis)
@@ -65,13 +70,15 @@ class EvidenceStore:
         if "relations" not in line:
             raise StoreError("the document has no relations to store; analyse it with fin_causal first")
         check_language(line["text"], self.lang)
-        published = normalise_date(line.get("published"))
+        company, published = normalise_company(line.get("company")), normalise_date(line.get("published"))
         return Source(
             lang=self.lang,
-            id=digest_of(line["text"]).hex() if line.get("id") is None else str(line["id"]),
+            id=Document(line["text"], None, company, published).digest()[:16]
+            if line.get("id") is None
+            else str(line["id"]),
             text=line["text"],
             sentences=[(sentence["start"], sentence["end"]) for sentence in line["sentences"]],
-            company=normalise_company(line.get("company")),
+            company=company,
             published=published,
             moment=moment_of(published, self.lang),
             details={key: line[key] for key in DETAILS if line.get(key)},

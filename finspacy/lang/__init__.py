@@ -10,6 +10,7 @@ from typing import Any
 from finspacy.errors import InputError, PipelineError
 
 LANGUAGES = ("ja", "en")
+SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ def rules_for(lang: str) -> Rules:
 
 
 def check_language(text: str, lang: str) -> None:
+    if broken := SURROGATE.search(text):
+        raise InputError(f"the text is not valid Unicode at character {broken.start()}")
     rules = rules_for(lang)
     if rules.is_foreign(text):
         others = [code for code in LANGUAGES if not rules_for(code).is_foreign(text)]

@@ -9,6 +9,7 @@ LINE = re.compile(r"[^\n\r\f\v\x85\u2028\u2029]+")
 BULLET = re.compile(
     r"\s*(?:[・･•●○◎■□◆◇▼▽▲△★☆※＊*【<＜①-⑳⑴-⒇]|[-–—－]\s|[(（]?(?:\d{1,2}|[a-zア-ン])[)）]|\d{1,2}[.．](?!\d))"
 )
+STOP = re.compile(r"[。．.]\s*$|。")  # lines without any are a memo's points, however even
 WRAP_WIDTHS = range(50, 161)  # in columns, as editors and mail programs wrap
 
 
@@ -50,4 +51,8 @@ def _full_lines(lines: list[str]) -> list[bool]:
     full = [
         width >= margin - (14 if line.isascii() else 4) for line, width in zip(lines, widths, strict=True)
     ]
-    return full if margin in WRAP_WIDTHS and sum(full[:-1]) >= 2 else [False] * len(lines)
+    return (
+        full
+        if margin in WRAP_WIDTHS and sum(full[:-1]) >= 2 and any(map(STOP.search, lines))
+        else [False] * len(lines)
+    )

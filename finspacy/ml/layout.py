@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span
 from finspacy.lang import check_language, rules_for
 from finspacy.lang.sentences import sentence_bounds
 from finspacy.results import SENTENCES
+from finspacy.spans import forget_results, realign, set_group
 
 LETTER = re.compile(r"[^\W\d_]|[㈀-㏿⺀-⿕]")
 
@@ -26,6 +27,8 @@ def token_bounds(doc: Doc, characters: Sequence[Sequence[int]]) -> np.ndarray:
 
 def find_sentences(doc: Doc) -> list[Span]:
     """Our sentences, found now if no component has yet."""
+    if not realign(doc):
+        forget_results(doc)
     if SENTENCES not in doc.spans:
         text, spans, done = doc.text, [], 0
         check_language(text, doc.lang_)
@@ -35,7 +38,7 @@ def find_sentences(doc: Doc) -> list[Span]:
             if end > done:
                 spans.append(Span(doc, max(start, done), end))
                 done = end
-        doc.spans[SENTENCES] = spans
+        set_group(doc, SENTENCES, spans)
     return list(doc.spans[SENTENCES])
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from finspacy.ml.layout import Layout, find_sentences
 from finspacy.ml.pointer import ABSENT
-from finspacy.results import span_at
+from finspacy.spans import set_group, span_at
 
 
 def sentence_labels(layout: Layout, references: list[Doc], key: str) -> np.ndarray:
@@ -57,4 +57,4 @@ def rounded(values: Iterable[float]) -> list[float]:
 def show_roles(doc: Doc, key: str, roles: Sequence[str]) -> None:
     """Repeat the records of user_data[key] as labelled spans."""
     labelled = ((role, record[role]) for record in doc.user_data[key] for role in roles)
-    doc.spans[key] = [span_at(doc, bounds, role) for role, bounds in labelled if bounds]
+    set_group(doc, key, (span_at(doc, bounds, role) for role, bounds in labelled if bounds))

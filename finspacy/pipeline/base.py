@@ -36,7 +36,7 @@ class HeadPipe(TrainablePipe):
     def __init__(
         self, vocab: Vocab, model: Model, name: str, pretrained: str | None, scorer: Callable | None
     ):
-        super().__init__(vocab, model, name, trained=False)
+        super().__init__(vocab, model, name, trained=False, lang=vocab.lang)
         self.scorer = scorer
         # Loaded on first use, so that `from_disk` never depends on them.
         self.pretrained = pretrained
@@ -74,6 +74,8 @@ class HeadPipe(TrainablePipe):
         if not self.cfg["trained"]:
             raise PipelineError(f"{self.name} has no weights; train it, or leave out `pretrained = null`")
         docs = list(docs)
+        if docs and docs[0].lang_ != self.cfg["lang"]:
+            raise PipelineError(f"{self.name} was trained for {self.cfg['lang']!r}, not {docs[0].lang_!r}")
         layout = Layout(docs)
         if not len(layout.starts):
             return [None] * len(docs)

@@ -10,6 +10,7 @@ from finspacy.ml.layout import Layout
 from finspacy.pipeline.annotations import chances, rounded, runs
 from finspacy.pipeline.base import HeadPipe
 from finspacy.results import CLUE_SCORES, CLUES, RELATIONS
+from finspacy.spans import set_group
 
 CLUE_THRESHOLD = 0.4
 
@@ -39,7 +40,7 @@ class Clues(HeadPipe):
         return found
 
     def write(self, doc: Doc, result: list[tuple[int, int, float]] | None) -> None:
-        doc.spans[CLUES] = [Span(doc, start, end, "clue") for start, end, _ in result or ()]
+        set_group(doc, CLUES, (Span(doc, start, end, "clue") for start, end, _ in result or ()))
         doc.user_data[CLUE_SCORES] = rounded(chance for _, _, chance in result or ())
 
     def loss(self, rows: Tensor, layout: Layout, references: list[Doc]) -> Tensor:

@@ -6,6 +6,7 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
 from finspacy.ml.layout import find_sentences
+from finspacy.results import SENTENCES
 
 
 class Sentencizer(Pipe):
@@ -13,6 +14,7 @@ class Sentencizer(Pipe):
         self.name = name
 
     def __call__(self, doc: Doc) -> Doc:
+        doc.spans.pop(SENTENCES, None)  # those of a merged Doc may cover only part of it
         sentences = find_sentences(doc)
         # Sentence starts that a parser or another splitter has set are the host's.
         if len(doc) > 1 and not doc.has_annotation("SENT_START"):

@@ -64,7 +64,7 @@ def score_evidence(nlp: Language, notes: list[Record], filings: dict[str, str], 
         EvidenceStore(Path(folder, "store.db"), True, nlp.vocab.lang) as store,
     ):
         wanted = sorted({note["filing"] for note in notes})
-        list(store.add_many(nlp.pipe(make_doc(nlp, filings[id_], id=id_, company=id_) for id_ in wanted)))
+        store.add_many(nlp.pipe(make_doc(nlp, filings[id_], id=id_, company=id_) for id_ in wanted))
         finder = nlp.create_pipe("fin_evidence", config={"store": str(store.path), "pretrained": ranker})
         for note in notes:
             found = finder(nlp(make_doc(nlp, note["text"], company=note["filing"]))).user_data[FORECASTS]

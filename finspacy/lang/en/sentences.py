@@ -29,7 +29,9 @@ def sentence_ends(text: str) -> list[int]:
             is_list_number = len(word) <= 2 and word == before.strip() and word.isdigit()
             if is_list_number or TITLE.fullmatch(word):
                 continue
-            if ABBREVIATION.fullmatch(word) and not OPENING_WORD.fullmatch(stop[1]):
+            if ABBREVIATION.fullmatch(word) and (
+                word == before.strip() or not OPENING_WORD.fullmatch(stop[1])
+            ):
                 continue
         ends.append(stop.end())
     return ends[1:]

@@ -7,7 +7,7 @@ from spacy.lang.en.stop_words import STOP_WORDS
 
 from finspacy.lang.vocabulary import Vocabulary, read_concepts
 
-WORD = re.compile(r"[a-z][a-z0-9]+")
+WORD = re.compile(r"\d+[a-z]\w*|[a-z][a-z0-9]+")
 EMPTY_WORDS = STOP_WORDS - {"up", "down", "top", "bottom", "more", "less"}
 STEM = 6
 FIGURE = re.compile(r"(\d[\d,]*(?:\.\d+)?) ?(%|percent|billion|bn|million|mn|m\b|basis|bp)")

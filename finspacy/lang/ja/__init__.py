@@ -6,7 +6,9 @@ from finspacy.lang.ja.sentences import continues, sentence_ends
 from finspacy.lang.ja.stance import STANCE
 
 JAPANESE = re.compile(r"[ぁ-ヿ一-鿿ｦ-ﾟ⺀-⿕]")
-FOREIGN_WORD = re.compile(r"\b[a-z]{2,}\b|[가-힣]+|[а-я]{2,}")
+# A long run counts as several words, for scripts that have no spaces.
+FOREIGN_WORD = re.compile(r"[^\W\d_ぁ-ヿ一-鿿ｦ-ﾟ々Ａ-ｚ]{2,10}")
+ADDRESS = re.compile(r"(?:https?://|www\.|@)[!-~]+")
 DIGITS = re.compile(r"\d[\d,.]*")
 
 
@@ -17,8 +19,8 @@ def describe(text: str, norm: str, tag: str) -> tuple[str, tuple[str, str, str, 
 
 
 def is_foreign(text: str) -> bool:
-    words = len(FOREIGN_WORD.findall(text))
-    return words >= 3 and words > 2 * len(JAPANESE.findall(text))
+    words = len(FOREIGN_WORD.findall(ADDRESS.sub("", text)))
+    return words >= 3 and words > 4 * len(JAPANESE.findall(text))
 
 
 RULES = Rules(

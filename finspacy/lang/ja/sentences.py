@@ -9,10 +9,10 @@ BRACKET = re.compile(r"[「『（(【〔［\[〈《“｢」』）)】〕］\]�
 LONGEST_BRACKET = 400
 STOP = re.compile(
     r"[。｡]+[」』）)]*"
-    r"|(?<![a-zA-Z！？!?])[！？!?]+(?![！？!?。」』）)a-zA-Z]|[とのっがをはもに])"
+    r"|(?<![a-zA-Z！？!?])[！？!?]+(?![！？!?。」』）)a-zA-Z]|と[はいの思言聞]|って|[がをの])"
     # A full stop, unless in a decimal, a list number, an abbreviation or an ellipsis.
     r"|(?<=[^\W\da-zA-Zａ-ｚＡ-Ｚ]|[%％）)」])[．.](?![．.])"
-    r"|(?<=\d{3})．(?!\d)"
+    r"|(?<=\d{3})．(?!\d)|(?<=[ぁ-ん][A-Z]{2})．|(?<=[A-Z]{3})．(?![A-Z\d])"
 )
 CLOSED_REMARK = re.compile(r"。[」』）)](?![ぁ-ん、，。「『])")
 RUNS_ON = re.compile(r"[、，,]\s*$")

@@ -17,7 +17,7 @@ from spacy.vocab import Vocab
 from sudachipy import Dictionary, Morpheme
 from sudachipy.errors import SudachiError
 
-from finspacy.errors import PipelineError
+from finspacy.errors import InputError, PipelineError
 from finspacy.lang.ja.characters import RADICALS
 
 MOST_CHARACTERS = 12_000  # at four bytes each, within Sudachi's 49,149
@@ -139,6 +139,10 @@ class SudachiTokenizer(JapaneseTokenizer):
             end = _cut(text, start, size)
             try:
                 morphemes = self.tokenizer.tokenize(text[start:end])
+            except UnicodeEncodeError as error:
+                raise InputError(
+                    f"the text is not valid Unicode at character {start + error.start}"
+                ) from None
             except SudachiError:
                 # Normalising can lengthen text past a second limit: ㈱ becomes three characters.
                 if size < 1_000:

@@ -6,7 +6,7 @@ from pathlib import Path
 from finspacy.lang.ja.characters import fold
 from finspacy.lang.vocabulary import Vocabulary, read_concepts
 
-RUN = re.compile(r"[一-鿿々]+|[ァ-ヺー]+|[a-z][a-z0-9]+")
+RUN = re.compile(r"[一-鿿々]+|[ァ-ヺー]+|\d*[a-z][a-z0-9]*")
 CONTENT_TAGS = ("名詞", "動詞-一般", "形容詞", "形状詞-一般", "接尾辞-名詞的", "接頭辞", "副詞", "記号")
 EMPTY_WORDS = frozenset(
     {"こと", "事", "物", "等", "為", "当", "同", "御", "円", "年", "月", "%", "パーセント"}
@@ -19,12 +19,13 @@ UNITS = {"兆": 1e12, "千万": 1e7, "百万": 1e6, "万": 1e4, "千": 1e3, "割
 
 
 def terms(folded: str) -> list[str]:
-    """Pairs of characters, which need no dictionary, and Latin words."""
-    return [
-        term
-        for run in RUN.findall(folded)
-        for term in ([run] if run.isascii() or len(run) < 3 else map(str.__add__, run, run[1:]))
-    ]
+    """Latin words, pairs of characters and single kanji: none needs a dictionary."""
+    found = []
+    for run in RUN.findall(folded):
+        found += (
+            [run] if run.isascii() else [*map(str.__add__, run, run[1:]), *(run if run[0] >= "一" else ())]
+        )
+    return found
 
 
 def figures(folded: str) -> Iterator[tuple[int, int, float]]:
