@@ -12,6 +12,11 @@ vars:
   steps: 4200
   pretraining_epochs: 11
   pretraining_device: cpu
+  # For English: --vars.encoder FacebookAI/roberta-base --vars.questions squad11_dev
+  encoder: tohoku-nlp/bert-base-japanese-v3
+  questions: jaquad
+  transformer_steps: 1000
+  question_steps: 200
 
 assets:
   - dest: assets/corpora/economy_watchers.tar.gz
@@ -54,6 +59,9 @@ assets:
 
 workflows:
   all: [unpack, convert, vectors, pretrain, train, evaluate, assemble, ranker, package]
+  transformer: [unpack, convert, train_transformer, evaluate_transformer, assemble_transformer, package_transformer]
+  # The general questions are share-alike, and so may the result be.
+  two_step: [unpack, convert, questions, first_step, second_step, evaluate_transformer, assemble_transformer, package_transformer]
 
 commands:
   - name: unpack
@@ -100,7 +108,7 @@ commands:
     script:
       - >-
         python -m finspacy.training evaluate ${vars.work}/${vars.lang}/small/model-best
-        ${vars.work}/${vars.lang}/corpus/test --output ${vars.work}/${vars.lang}/metrics.json
+        ${vars.work}/${vars.lang}/corpus/test --output ${vars.work}/${vars.lang}/metrics.json --gpu-id ${vars.gpu}
     deps: ["${vars.work}/${vars.lang}/small/model-best", "${vars.work}/${vars.lang}/corpus"]
     outputs: ["${vars.work}/${vars.lang}/metrics.json"]
 
@@ -129,3 +137,72 @@ commands:
       - >-
         python -m spacy project run all . --force --vars.assets tests/fixtures/assets --vars.work ${vars.work}/smoke
         --vars.models ${vars.work}/smoke/models --vars.general_vectors none --vars.pretraining_epochs 1 --vars.steps 3
+
+  - name: train_transformer
+    help: Fine-tune a Hugging Face encoder and the five heads together
+    script:
+      - >-
+        python -m spacy train configs/transformer_${vars.lang}.cfg --output ${vars.work}/${vars.lang}/transformer/trained
+        --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
+        --paths.encoder ${vars.encoder} --training.max_steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
+    deps: ["configs/transformer_${vars.lang}.cfg", "${vars.work}/${vars.lang}/corpus"]
+    outputs: ["${vars.work}/${vars.lang}/transformer/trained/model-last"]
+
+  - name: questions
+    help: Convert the general questions, which `spacy project assets --extra` fetches
+    script:
+      - >-
+        python -m finspacy.transformer questions ${vars.lang} ${vars.assets}/corpora/${vars.questions}
+        ${vars.work}/${vars.lang}/questions
+    outputs: ["${vars.work}/${vars.lang}/questions"]
+
+  - name: first_step
+    help: Teach the encoder and the reason reader general questions
+    script:
+      - >-
+        python -m spacy train configs/transformer_${vars.lang}.cfg --output ${vars.work}/${vars.lang}/transformer/first_step
+        --paths.train ${vars.work}/${vars.lang}/questions/train --paths.dev ${vars.work}/${vars.lang}/questions/dev
+        --paths.encoder ${vars.encoder} --training.max_steps ${vars.question_steps}
+        --training.optimizer.learn_rate.warmup_steps 20 --gpu-id ${vars.gpu}
+    deps: ["configs/transformer_${vars.lang}.cfg", "${vars.work}/${vars.lang}/questions"]
+    outputs: ["${vars.work}/${vars.lang}/transformer/first_step/model-last"]
+
+  - name: second_step
+    help: As train_transformer, but from the first step's weights
+    script:
+      - >-
+        python -m spacy train configs/transformer_${vars.lang}.cfg --output ${vars.work}/${vars.lang}/transformer/trained
+        --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
+        --paths.start ${vars.work}/${vars.lang}/transformer/first_step/model-last
+        --paths.encoder ${vars.encoder} --training.max_steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
+    deps:
+      - configs/transformer_${vars.lang}.cfg
+      - ${vars.work}/${vars.lang}/corpus
+      - ${vars.work}/${vars.lang}/transformer/first_step/model-last
+    outputs: ["${vars.work}/${vars.lang}/transformer/trained/model-last"]
+
+  - name: evaluate_transformer
+    help: Score the transformer pipeline on the test splits
+    script:
+      - >-
+        python -m finspacy.training evaluate ${vars.work}/${vars.lang}/transformer/trained/model-last
+        ${vars.work}/${vars.lang}/corpus/test --output ${vars.work}/${vars.lang}/transformer/metrics.json --gpu-id ${vars.gpu}
+    deps: ["${vars.work}/${vars.lang}/transformer/trained/model-last", "${vars.work}/${vars.lang}/corpus"]
+    outputs: ["${vars.work}/${vars.lang}/transformer/metrics.json"]
+
+  - name: assemble_transformer
+    help: Save the transformer pipeline with its name and requirements
+    script:
+      - >-
+        python -m finspacy.transformer assemble ${vars.work}/${vars.lang}/transformer/trained/model-last
+        ${vars.work}/${vars.lang}/transformer/pipeline
+    deps: ["${vars.work}/${vars.lang}/transformer/trained/model-last"]
+    outputs: ["${vars.work}/${vars.lang}/transformer/pipeline"]
+
+  - name: package_transformer
+    help: Build a wheel of the transformer pipeline
+    script:
+      - >-
+        python -m spacy package ${vars.work}/${vars.lang}/transformer/pipeline ${vars.work}/${vars.lang}/transformer
+        --build wheel --force
+    deps: ["${vars.work}/${vars.lang}/transformer/pipeline"]

@@ -2,8 +2,7 @@
 
     python experiments/uncertainty_index.py [--lang ja] [--sample 0.03 --images work/index]
 
-Prints the table of docs/uncertainty-index.md, and draws its plots. The variants were fixed before any was
-compared with a published series, and all are printed.
+Prints the table of docs/uncertainty-index.md, and draws its plots. Every variant is printed.
 """
 
 import argparse

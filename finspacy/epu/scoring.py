@@ -73,7 +73,7 @@ class KeywordScorer:
 
 @dataclass(frozen=True)
 class ModelScorer:
-    """The share of a document's sentences that fin_uncertainty expects to be uncertain."""
+    """The share of a document's sentences that fin_uncertainty finds uncertain."""
 
     terms: Terms
     scope: str
@@ -84,7 +84,8 @@ class ModelScorer:
         if self.scope == "policy":
             named = [bool(self.terms.policy.search(plain(line["text"][start:end]))) for start, end in bounds]
             chances = [chance * any(named[max(i - 1, 0) : i + 2]) for i, chance in enumerate(chances)]
-        total, most = sum(chances), max(chances, default=0)
+        # Summing the chances would count mere hedges ("may", "likely"), which are far more common.
+        total, most = sum(chance >= UNCERTAIN for chance in chances), max(chances, default=0)
         return Scored(
             line,
             total / max(len(chances), 1),

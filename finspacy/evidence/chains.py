@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from finspacy.errors import InputError
-from finspacy.evidence.matching import span_in
 from finspacy.evidence.mentions import Event
 from finspacy.evidence.pairs import Pair
 from finspacy.evidence.phrases import PhraseReader
@@ -22,7 +19,7 @@ from finspacy.results import Evidence
 MOST_STEPS = 5
 BRANCHES = 2  # links that may follow from one link
 POOL = 400
-SURE_TONE = 0.6
+SURE_TONE = 0.65
 LONG_SIDE = 150  # characters
 
 
@@ -73,13 +70,14 @@ class _Walk:
         named = {}
         for pair in candidates(self.store.database, scope, event.text, self.side, pool):
             near, far = self._sides(pair)
-            is_new = pair.wording not in self.seen and (after is None or _continues(pair, after))
+            is_new = _claim(pair) not in self.seen and (after is None or _continues(pair, after))
             if is_new and not self.vocabulary.is_vague(far) and (share := event.share_of(near)):
                 named[pair] = share
-        best = _spread(shortlist({pair: share * self._interest(pair) for pair, share in named.items()}))[
-            :limit
-        ]
-        self.seen.update(pair.wording for pair in best)
+        distinct: dict[tuple, Pair] = {}
+        for pair in shortlist({pair: share * self._interest(pair) for pair, share in named.items()}):
+            distinct.setdefault(_claim(pair), pair)
+        best = _spread(list(distinct.values()))[:limit]
+        self.seen.update(_claim(pair) for pair in best)
         return {pair: named[pair] for pair in best}
 
     def _sides(self, pair: Pair) -> tuple[str, str]:
@@ -109,6 +107,11 @@ class _Walk:
                 yield from self.links(self.naming(event, onward, BRANCHES, pair), scope, step + 1, number)
 
 
+def _claim(pair: Pair) -> tuple[str | None, str, str]:
+    """A company that says the same under several headings makes one link."""
+    return pair.source.company, pair.cause_text, pair.effect_text
+
+
 def _continues(pair: Pair, earlier: Pair) -> bool:
     """Whether it can be a further step. A whole sentence names too much to be one, unless it is the same."""
     if pair.source.id != earlier.source.id:
@@ -132,6 +135,15 @@ def _spread(pairs: list[Pair]) -> list[Pair]:
 def _tones(reader: PhraseReader, pairs: list[Pair]) -> list[str | None]:
     if not pairs:
         return []
-    phrases = reader.read(pair.source.sentence(i) for pair in pairs for i in pair.passage)
-    good, _, bad = reader.tones([span_in(phrases, pair, pair.effect) for pair in pairs]).T
-    return np.where(good >= SURE_TONE, "good", np.where(bad >= SURE_TONE, "bad", None)).tolist()  # type: ignore[call-overload]
+    # By itself, since a good effect may stand in a sentence of bad news.
+    texts = [pair.effect_text for pair in pairs]
+    phrases, vocabulary = reader.read(texts), reader.vocabulary
+    good, _, bad = reader.tones([(phrases[text], (0, len(text))) for text in texts]).T
+    tones = []
+    for text, sure_good, sure_bad in zip(
+        map(vocabulary.fold, texts), good >= SURE_TONE, bad >= SURE_TONE, strict=True
+    ):
+        # The model hears a rise as good news, even of a cost.
+        side = -vocabulary.direction(text) if vocabulary.cost.search(text) else int(sure_good) - int(sure_bad)
+        tones.append({1: "good", -1: "bad"}.get(side))
+    return tones

@@ -22,6 +22,7 @@ from finspacy.results import SENTENCES
 
 MOST_REMEMBERED = 60_000  # tokens
 LETTER_BUCKETS = 512
+NAME_RARITY = 0.6
 LONGEST = 2_000  # characters of one sentence that are compared
 
 
@@ -121,6 +122,15 @@ class PhraseReader:
         for start, end, value in self.vocabulary.figures(text):
             figures[tokens(start, end)] = np.log(min(value, 1e30) + 0.01)
         return concepts, figures
+
+    def names_in(self, folded: str) -> list[str]:
+        """The words of a query that are rare enough to name a product or a segment."""
+        words = self.read([folded])[folded].words
+        rare = (words.rarity > NAME_RARITY) & ~words.concepts.any(1) & (words.ends - words.starts > 1)
+        found = (folded[start:end] for start, end in zip(words.starts[rare], words.ends[rare], strict=True))
+        return [
+            word for word in found if self.vocabulary.is_name(word) and not self.vocabulary.direction(word)
+        ]
 
     def tones(self, spans: list[tuple[Phrase, Bounds]]) -> np.ndarray:
         """The chances that each span is good, neutral and bad news."""

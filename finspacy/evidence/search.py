@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from finspacy.errors import InputError
 from finspacy.evidence.matching import match
 from finspacy.evidence.pairs import Pair
+from finspacy.evidence.phrases import PhraseReader
 from finspacy.evidence.ranking import ranker_for, reader_for
 from finspacy.evidence.retrieval import candidates, why_none
 from finspacy.evidence.scope import DAY, LOOK_BACK_DAYS, Scope
@@ -16,7 +19,8 @@ from finspacy.lang.vocabulary import vocabulary_for
 from finspacy.ml.weights import SHIPPED
 from finspacy.results import Evidence
 
-LEAST_SCORE = 0.3
+LEAST_SCORE = 0.2
+UNNAMED = 0.3  # of the score is left, for each name in the query that a document lacks
 HALF_LIFE_DAYS = 90  # evidence of the quarter before must be twice as likely to come first
 LONGEST_QUERY = 1_000
 Found = TypeVar("Found", bound=Evidence)
@@ -65,14 +69,27 @@ def explain(
     pairs = [
         pair for pair in candidates(store.database, scope, query, "effect") if not is_vague(pair.cause_text)
     ]
-    if pairs and (matches := match(reader_for(store.lang, pretrained), query, pairs)):
-        chances = ranker_for(store.lang, pretrained).chances(matches)
+    if pairs and (matches := match(reader := reader_for(store.lang, pretrained), query, pairs)):
+        chances = ranker_for(store.lang, pretrained).chances(matches) * _aboutness(
+            reader, query, pairs, scope
+        )
         scored = {pairs[i]: i for i, chance in enumerate(chances) if chance and chance >= least_score}
         best = shortlist({pair: float(chances[i]) for pair, i in scored.items()})[:limit]
         columns = (chances, matches.similarity, matches.relatedness)
         if best:
             return Answer(pair.cite(*(float(column[scored[pair]]) for column in columns)) for pair in best)
     return Answer(no_evidence=why_none(store.database, scope) or "no passage in the store explains it")
+
+
+def _aboutness(reader: PhraseReader, query: str, pairs: list[Pair], scope: Scope) -> np.ndarray:
+    """The ranker learnt within one company. Another's document must at least name the query's subject."""
+    names = reader.names_in(query)
+    weights = {}
+    for source in {pair.source for pair in pairs}:
+        is_own = scope.company is not None and source.company == scope.company
+        text = "" if is_own or not names else reader.vocabulary.fold(source.text)
+        weights[source] = 1.0 if is_own else UNNAMED ** sum(name not in text for name in names)
+    return np.array([weights[pair.source] for pair in pairs])
 
 
 def plain_query(text: str, lang: str) -> str:

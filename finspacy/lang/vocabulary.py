@@ -27,10 +27,12 @@ class Vocabulary:
         [str], list[str]
     ]  # of folded text, for the store's index: changing them changes its format
     is_content: Callable[[str, str], bool]  # from a word and its tag
+    is_name: Callable[[str], bool]  # whether a word has the form of a noun
     is_heading: Callable[[str], bool]
     figures: Callable[[str], Iterator[tuple[int, int, float]]]  # start, end and value
     rise: re.Pattern[str]
     fall: re.Pattern[str]
+    cost: re.Pattern[str]  # an effect about something whose rise is bad news
     turn: re.Pattern[str]  # a negation or an end, which makes a direction word unsafe to read
     vague: re.Pattern[str]  # a whole span that says nothing by itself, like "the above factors"
     question: re.Pattern[str]  # words that ask why, and say nothing of what

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from spacy.attrs import IDX, IS_SPACE, LENGTH
+from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
 from finspacy.lang import check_language, rules_for
@@ -14,6 +15,7 @@ from finspacy.results import SENTENCES
 from finspacy.spans import forget_results, realign, set_group
 
 LETTER = re.compile(r"[^\W\d_]|[㈀-㏿⺀-⿕]")
+BULLETS = np.array([get_string_id(mark) for mark in "・•●○〇◎■□◆◇※"], dtype=np.uint64)
 
 
 def token_bounds(doc: Doc, characters: Sequence[Sequence[int]]) -> np.ndarray:
@@ -68,6 +70,14 @@ class Layout:
     @cached_property
     def is_space(self) -> np.ndarray:
         return np.concatenate([doc.to_array(IS_SPACE) for doc in self.docs]).astype(bool)
+
+    @cached_property
+    def can_bound_span(self) -> np.ndarray:
+        """Space cannot, nor a bullet."""
+        can = self.in_sentence & ~self.is_space
+        firsts = np.concatenate([doc.to_array(ORTH) for doc in self.docs])[self.starts]
+        can[self.starts[np.isin(firsts, BULLETS)]] = False
+        return can
 
     def doc_of(self, token: int) -> int:
         return int(self.doc_starts.searchsorted(token, "right")) - 1

@@ -53,7 +53,7 @@ class SpanPointer(nn.Module):
         states = self.lstm(self.dropout(rows), Padding(lengths, rows))
         states = self.dropout(torch.cat([states, states * rows.tanh()], 1))
         edges = self.edges(states).float()
-        usable = layout.in_sentence[tokens] & ~layout.is_space[tokens]
+        usable = layout.can_bound_span[tokens]
         scores = edges.new_full((len(lengths), int(lengths.max()) + 1, 2 * self.roles), -1e4)
         places = (beside(owners, rows), beside(tokens - firsts[owners], rows))
         scores[places] = edges.masked_fill(beside(~usable, rows)[:, None], -1e4)

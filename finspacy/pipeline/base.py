@@ -90,7 +90,7 @@ class HeadPipe(TrainablePipe):
             self.write(doc, result)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in _batches(stream, batch_size):
+        for docs in batches_of(stream, batch_size):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception:
@@ -163,7 +163,7 @@ class HeadPipe(TrainablePipe):
         super().to_disk(path, exclude=exclude)
 
 
-def _batches(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
+def batches_of(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
     """Never reads ahead, so that all our components see a batch before the encoder reads the next."""
     batch, tokens = [], 0
     for doc in stream:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import spacy
 import srsly
 from spacy.language import Language
 from spacy.training import Example
@@ -20,12 +21,19 @@ from finspacy.training.sources import Record, read_records
 
 
 def evaluate(
-    model: str, paths: list[Path], split: str = "test", output: Path | None = None, ranker: str | None = None
+    model: str,
+    paths: list[Path],
+    split: str = "test",
+    output: Path | None = None,
+    ranker: str | None = None,
+    gpu_id: int = -1,
 ) -> None:
     """Score MODEL (ja, en or a folder) on labelled JSONL files, or folders of them.
 
     With --ranker ("shipped" or a folder of weights), also score the evidence for notes on those filings.
     """
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
     nlp = load(model)
     files = [file for path in paths for file in (sorted(path.glob("*.jsonl")) if path.is_dir() else [path])]
     report = {}

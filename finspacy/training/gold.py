@@ -55,7 +55,7 @@ def annotate(doc: Doc, record: Record) -> Doc:
         doc.cats[results.UNCERTAINTY] = record["uncertainty"]
     if "key_sentence" in record:
         first = record["key_sentence"]
-        second = record.get("second_pass", first)
+        second: int = record.get("second_pass", first)
         labels[results.SALIENCE] = (
             (1 - SECOND_PASS) * flags([first]) + SECOND_PASS * flags([second])
         ).tolist()

@@ -13,7 +13,6 @@ from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from finspacy.evidence.matching import Matches, match
 from finspacy.evidence.pairs import Pair, Source
-from finspacy.evidence.phrases import PhraseReader
 from finspacy.evidence.ranking import WEIGHTS, Ranker, reader_for
 from finspacy.evidence.search import plain_query
 from finspacy.loading import load
@@ -22,10 +21,9 @@ from finspacy.ml.weights import save_half
 from finspacy.scorers import agree
 from finspacy.training.sources import Corpora, Record, read_records
 
-EPOCHS = 8
+EPOCHS = 10
 QUERIES_A_BATCH = 16
 MOST_WORDS = 16
-SPECIFIC = 0.6  # the rarity of a word that can name a product
 
 
 class Question(NamedTuple):
@@ -56,33 +54,17 @@ def questions(nlp: Language, weights: Path, corpora: Corpora, split: str) -> Ite
     for filing, reason, causes in labelled_reasons(corpora, nlp.vocab.lang, split):
         texts[filing["id"]] = filing["text"]
         reasons[filing["id"]].append((plain_query(reason, nlp.vocab.lang), causes))
-    answered = [(reason, texts[id_]) for id_, rows in reasons.items() for reason, causes in rows if causes]
     for id_, text in texts.items():
         line = nlp(text)._.fin.to_dict()
         sentences = [(sentence["start"], sentence["end"]) for sentence in line["sentences"]]
         source = Source(nlp.vocab.lang, id_, text, sentences, None, None, None, {})
         pairs = [Pair.of_relation(source, relation) for relation in line["relations"]]
-        others = random.choices(answered, k=len(reasons[id_]) if split == "train" else 0)
-        unanswerable: list[tuple[str, list]] = [
-            (reason, []) for reason, own in others if _names_another(reader, reason, own, text)
-        ]
-        for reason, causes in reasons[id_] + unanswerable:
+        for reason, causes in reasons[id_]:
             # A search of all companies sees only a few pairs of each document.
             few = split == "train" and random.random() < 0.15
             pool = random.sample(pairs, min(len(pairs), random.randint(1, 5))) if few else pairs
             if pool and (matches := match(reader, reason, pool)):
                 yield Question(matches, np.array([any(agree(p.cause, c) for c in causes) for p in pool]))
-
-
-def _names_another(reader: PhraseReader, reason: str, own: str, other: str) -> bool:
-    """Whether a reason names a product or segment that its own filing has and the other lacks."""
-    words = reader.read([reason])[reason].words
-    specific = (words.rarity > SPECIFIC) & ~words.concepts.any(1) & (words.ends - words.starts > 1)
-    names = [
-        reason[start:end] for start, end in zip(words.starts[specific], words.ends[specific], strict=True)
-    ]
-    own, other = map(reader.vocabulary.fold, (own, other))
-    return any(name in own and name not in other and not reader.vocabulary.direction(name) for name in names)
 
 
 def _loss(scorer: torch.nn.Module, batch: list[Question]) -> torch.Tensor:

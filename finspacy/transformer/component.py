@@ -15,7 +15,7 @@ from thinc.api import Model, Optimizer
 from thinc.types import Floats2d
 
 from finspacy.errors import PipelineError
-from finspacy.pipeline.base import _batches
+from finspacy.pipeline.base import batches_of
 from finspacy.transformer.encoder import TransformerEncoder
 from finspacy.transformer.listener import NO_ENCODER, Listener
 
@@ -64,7 +64,7 @@ class SharedTransformer(Tok2Vec):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         # Ending where the heads' batches end, so that they finish with these Docs before more are read.
-        for batches in minibatch(_batches(stream, batch_size), HEAD_BATCHES):
+        for batches in minibatch(batches_of(stream, batch_size), HEAD_BATCHES):
             docs = list(chain.from_iterable(batches))
             try:
                 self.set_annotations(docs, self.predict(docs))

@@ -30,4 +30,6 @@ RULES = Rules(
     describe=describe,
     is_foreign=is_foreign,
     stance=STANCE,
+    why="Why {}?",
+    keyword_ending="",
 )

@@ -27,6 +27,7 @@ VOCABULARY = Vocabulary(
         word.removesuffix("s")[:STEM] for word in WORD.findall(folded) if word not in EMPTY_WORDS
     ],
     is_content=lambda word, tag: word not in EMPTY_WORDS and any(map(str.isalnum, word)),
+    is_name=lambda word: word.isalpha() and not word.endswith(("ed", "ing", "ly")),
     is_heading=lambda sentence: len(sentence) <= 80 and sentence[-1] not in ".!?;,",
     figures=figures,
     rise=re.compile(
@@ -35,6 +36,7 @@ VOCABULARY = Vocabulary(
     fall=re.compile(
         r"\b(?:decreas|declin|f[ae]ll|lower|down\b|drop|shr[aiu]nk|slid|slip|slump|plung|weak|reduc|compress)"
     ),
+    cost=re.compile(r"\b(?:costs?|expenses?|opex)\b(?!.*(?:income|profit|margin|sales))"),
     turn=re.compile(r"\b(?:not?|never|loss(?:es)?|slow\w*|stall\w*|stopped|offset)\b|n't"),
     vague=re.compile(
         r"(?:(?:the|this|that|these|those|it|which|same|above|factors?|impacts?|effects?|reasons?) ?)+"

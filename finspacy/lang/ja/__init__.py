@@ -31,5 +31,7 @@ RULES = Rules(
     describe=describe,
     is_foreign=is_foreign,
     stance=STANCE,
+    why="なぜ{}のか？",
+    keyword_ending="[感性さ定視]?",
     host_tokenizers=({"split_mode": "A"},),
 )

@@ -46,6 +46,7 @@ VOCABULARY = Vocabulary(
     fold=lambda text: fold(text).lower(),
     terms=terms,
     is_content=lambda word, tag: tag.startswith(CONTENT_TAGS) and word not in EMPTY_WORDS,
+    is_name=lambda word: bool(RUN.fullmatch(word)),
     is_heading=lambda sentence: bool(HEADING.fullmatch(sentence)),
     figures=figures,
     rise=re.compile(
@@ -54,12 +55,13 @@ VOCABULARY = Vocabulary(
     fall=re.compile(
         r"(?<![増加])減(?![損価])|下回|下落|低下|下が[っりる]|縮[小んみ]|落ち[込こた]|低迷|不振|低調|割れ|割り込|下振れ|下方修正|押し下げ"
     ),
+    cost=re.compile(r"^[^、]*?(?:(?<!消)費|コスト|原価|負担)(?!.*(?:利益|売上|[増減][収益]))"),
     turn=re.compile(
         r"ない|なかっ|ません|[^わ]ず[、にと]?$|止ま|とどま|留ま|歯止め|悩|鈍|一巡|一服|脱|赤字|損失|解消|失速|反動|剥落"
     ),
     vague=re.compile(
         r"(?:上記|上述|前述|以上|これら|それら|[こそ](?:の|うした|のような))?の?(?:マイナス|プラス|悪|一時的な)?"
-        r"(?:要因|影響|効果|結果|状況|理由|もの)(?:額|等|など)?(?:[をがは](?:受け|あり|あっ)[ぁ-ん]*)?"
+        r"(?:要因|影響|効果|結果|状況|理由|もの|(?<=の)(?:増加|減少|増減))(?:額|等|など)?(?:[をがは](?:受け|あり|あっ)[ぁ-ん]*)?"
     ),
     question=re.compile(
         r"なぜ|何故|どうして|(?:の|した)?(?:理由|要因|原因)は?(?:何|なに)?(?:ですか|か)?[?。]?$|(?:のですか|のか|の)?\?$|のか$"

@@ -22,7 +22,6 @@ NEGATIVES = ("random", "similar", "distant")
 NEGATIVES_A_POSITIVE = 1  # as in the paper; with more, a model learns the gap that a keyword leaves
 LEAST_POSITIVES = 10
 MOST_CANDIDATES = 100_000  # negatives that are compared with the centroid
-SUFFIX = "[感性さ定視]?"  # what is left of 不透明感 or 不安定 would give the label away
 ANSWERS = {"1": 1.0, "1.0": 1.0, "true": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0}
 
 
@@ -35,7 +34,9 @@ def uncertainty_parts(
         tokenizer.vocab.lang,
         {"uncertainty": [keywords] if isinstance(keywords, str) else list(keywords)} if keywords else None,
     ).uncertainty
-    pattern = re.compile(f"(?:{terms.pattern}){SUFFIX}", re.IGNORECASE)
+    pattern = re.compile(
+        f"(?:{terms.pattern}){rules_for(tokenizer.vocab.lang).keyword_ending}", re.IGNORECASE
+    )
     parts = split_records(
         [r for row in rows for r in _weakly_labelled(row, pattern, tokenizer.vocab.lang)], log
     )

@@ -5,6 +5,7 @@ from typing import Any
 from spacy.language import Language
 
 from finspacy.errors import PipelineError
+from finspacy.lang import rules_for
 from finspacy.ml.shim import shim_of
 from finspacy.training.own.fitting import Recipe, example_of
 from finspacy.training.own.pipes import listeners_of, pipe_of, transformer_of
@@ -13,7 +14,6 @@ from finspacy.training.sources import Record
 
 LEARN_RATE, EPOCHS = 0.001, 6
 SCRATCH_RATE, SCRATCH_EPOCHS = 0.002, 15
-WHY = {"ja": "なぜ{}のか？", "en": "Why {}?"}
 
 
 def from_weights(nlp: Language, component: str, freeze_encoder: bool) -> Recipe:
@@ -49,7 +49,7 @@ def from_encoder(
 ) -> Recipe:
     """A transformer of the component's own, so that the others read what they read before."""
     model = {"tok2vec": {"@architectures": "finspacy.TransformerListener.v1"}}
-    reader = {"@architectures": "finspacy.TransformerForecast.v1", "question": WHY[nlp.vocab.lang]}
+    reader = {"@architectures": "finspacy.TransformerForecast.v1", "question": rules_for(nlp.vocab.lang).why}
     pipe = _replace(nlp, component, {"model": model | reader if component == "fin_forecast" else model})
     place = nlp.component_names.index(pipe.name)
     earlier = [other for _, other in nlp.components[:place]]
