@@ -12,6 +12,11 @@ os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
+HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
+HAS_BFLOAT16 = HAS_ONEDNN and torch.cpu._is_avx512_bf16_supported()  # emulated, it is slower than float32
+# Only where it is known to give the same vectors in any batch, which AMX's kernels may not.
+SMALL_ENCODER_IN_BFLOAT16 = HAS_BFLOAT16 and not torch.cpu._is_amx_tile_supported()
+
 
 @contextmanager
 def one_thread() -> Iterator[None]:

@@ -8,6 +8,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 from finspacy.ml.layers import (
     AttentionPool,
     BiLSTM,
+    LazyLinear,
     Padding,
     beside,
     group_log_softmax,
@@ -33,7 +34,7 @@ def choice_loss(log_chances: Tensor, truth: np.ndarray) -> Tensor:
 class SentenceVectors(nn.Module):
     def __init__(self, width: int, dropout: float):
         super().__init__()
-        self.project = nn.Sequential(nn.Dropout(dropout), nn.LazyLinear(width), nn.ReLU())
+        self.project = nn.Sequential(nn.Dropout(dropout), LazyLinear(width), nn.ReLU())
         self.pool = AttentionPool(width)
         self.finish = nn.Sequential(nn.LayerNorm(width), nn.Dropout(dropout))
 

@@ -4,7 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-ROWS_AT_ONCE = 2048  # padded rows in one LSTM call on a CPU: what stays in its cache
+from finspacy.ml.cpu import HAS_ONEDNN
+
+ROWS_AT_ONCE = 4096  # padded rows in one LSTM call on a CPU: what stays in its cache
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -35,9 +37,23 @@ def group_log_softmax(scores: Tensor, groups: Tensor, count: int) -> Tensor:
     return scores - group_sum(scores.exp(), groups, count).log()[groups]
 
 
+class Linear(nn.Linear):
+    """Predicts through oneDNN: MKL is far slower on AMD, and its last digits vary with the batch."""
+
+    def forward(self, rows: Tensor) -> Tensor:
+        if torch.is_grad_enabled() or not (rows.is_cpu and len(rows) and HAS_ONEDNN):
+            return super().forward(rows)
+        return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, "none", [], "")
+
+
+class LazyLinear(nn.LazyLinear):
+    """Learns its input width from the first batch or from loaded weights, so that any encoder fits."""
+
+    cls_to_become = Linear
+
+
 def mlp(hidden: int, outputs: int, dropout: float) -> nn.Sequential:
-    """Its input width is learnt from the first batch or from loaded weights, so any encoder fits."""
-    return nn.Sequential(nn.LazyLinear(hidden), nn.ReLU(), nn.Dropout(dropout), nn.Linear(hidden, outputs))
+    return nn.Sequential(LazyLinear(hidden), nn.ReLU(), nn.Dropout(dropout), nn.Linear(hidden, outputs))
 
 
 class AttentionPool(nn.Module):
@@ -69,7 +85,7 @@ class Padding:
         done = filled = 0
         while done < len(order):
             longest = int(lengths[order[done]])
-            size = max(8, ROWS_AT_ONCE // longest) if like.is_cpu else max(8, 64 * ROWS_AT_ONCE // longest)
+            size = max(8, ROWS_AT_ONCE // longest) if like.is_cpu else max(8, 32 * ROWS_AT_ONCE // longest)
             chosen = order[done : done + size]
             if like.is_cpu:
                 chosen = chosen[: max(8, int((lengths[chosen] * 4 >= longest * 3).sum()))]

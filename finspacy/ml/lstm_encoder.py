@@ -4,7 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from finspacy.ml.layers import BiLSTM, Padding, pick
+from finspacy.ml.cpu import SMALL_ENCODER_IN_BFLOAT16
+from finspacy.ml.layers import BiLSTM, Linear, Padding, pick
 from finspacy.ml.words import HASHED_ROWS, WORD_COLUMNS
 
 VECTOR_WIDTH = 160
@@ -21,7 +22,7 @@ class LstmEncoder(nn.Module):
         self.register_buffer("vectors", torch.zeros(1, VECTOR_WIDTH, dtype=torch.int8))
         self.register_buffer("words", torch.zeros(0, dtype=torch.uint8))  # UTF-8, a word a line
         self.hashed = nn.Parameter(torch.randn(HASHED_ROWS, HASHED_WIDTH) * 0.3)
-        self.mix = nn.Linear(2 * VECTOR_WIDTH + 4 * HASHED_WIDTH, width)
+        self.mix = Linear(2 * VECTOR_WIDTH + 4 * HASHED_WIDTH, width)
         self.lstms = nn.ModuleList(BiLSTM(width, width) for _ in range(depth))
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
         self.dropout = nn.Dropout(dropout)
@@ -44,7 +45,8 @@ class LstmEncoder(nn.Module):
         if self.training:
             # Whole words go missing, so that a head leans on context and copes with unseen terms.
             rows = rows * (torch.rand_like(rows[:, :1]) > self.dropout.p / 3)
-        return self.contextualise(rows, lengths)
+        with torch.autocast("cpu", enabled=SMALL_ENCODER_IN_BFLOAT16 and not self.training):
+            return self.contextualise(rows, lengths)
 
     def word_list(self) -> list[str]:
         return self.words.cpu().numpy().tobytes().decode().split("\n")

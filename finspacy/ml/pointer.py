@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from finspacy.ml.layers import BiLSTM, Padding, beside, groups_of, pick, ranges
+from finspacy.ml.layers import BiLSTM, LazyLinear, Padding, beside, groups_of, pick, ranges
 from finspacy.ml.layout import Layout
 
 REACH = 200  # tokens on each side of the anchor
@@ -29,7 +29,7 @@ class SpanPointer(nn.Module):
         super().__init__()
         self.required, self.roles = required, required + optional
         self.before, self.after = before, after
-        self.project = nn.LazyLinear(width)
+        self.project = LazyLinear(width)
         self.anchor = nn.Linear(2 * width, width)
         # Distance in tokens and in sentences, the sentence's edges, and whether the anchor is empty.
         self.offsets = np.cumsum([0, 2 * len(DISTANCES) + 1, 2 * FARTHEST_SENTENCE + 1, 4, 2])
@@ -39,7 +39,7 @@ class SpanPointer(nn.Module):
         self.nowhere = nn.Linear(2 * width, 2 * self.roles)
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, projected: Tensor, layout: Layout, anchors: Anchors) -> tuple[Tensor, np.ndarray]:
+    def forward(self, vectors: Tensor, layout: Layout, anchors: Anchors) -> tuple[Tensor, np.ndarray]:
         """Log-chances [anchor, edge, place], the last place being "absent"; and each window's start."""
         sentences = layout.token_sentences[anchors.ends - 1]
         firsts, stops = layout.window(sentences, self.before, self.after)
@@ -47,7 +47,10 @@ class SpanPointer(nn.Module):
         lengths = np.minimum(stops, anchors.ends + REACH) - firsts
         tokens, owners = ranges(firsts, lengths), groups_of(lengths)
         anchor_ends = np.stack([np.minimum(anchors.starts, anchors.ends - 1), anchors.ends - 1], 1)
-        rows = pick(projected, tokens) + pick(self.anchor(pick(projected, anchor_ends).flatten(1)), owners)
+        needed = np.unique(np.append(tokens, anchor_ends))
+        projected = self.project(self.dropout(pick(vectors, needed)))
+        anchor_vectors = self.anchor(pick(projected, needed.searchsorted(anchor_ends)).flatten(1))
+        rows = pick(projected, needed.searchsorted(tokens)) + pick(anchor_vectors, owners)
         marks = self._marks(layout, tokens, anchors.starts[owners], anchors.ends[owners], sentences[owners])
         rows = rows + nn.functional.embedding_bag(beside(marks, rows), self.marks, mode="sum")
         states = self.lstm(self.dropout(rows), Padding(lengths, rows))
@@ -78,7 +81,7 @@ class SpanPointer(nn.Module):
         """`spans` is [anchor, role, 2]. Those out of reach teach nothing."""
         if not len(spans):
             return rows.new_zeros(())
-        scores, firsts = self(self.project(self.dropout(rows)), layout, anchors)
+        scores, firsts = self(rows, layout, anchors)
         absent = scores.shape[2] - 1
         places = spans - [0, 1] - firsts[:, None, None]
         reachable = ((places >= 0) & (places < absent)).all(2, keepdims=True)
@@ -91,11 +94,10 @@ class SpanPointer(nn.Module):
         """Spans [anchor, role, 2] that overlap neither the anchor nor each other, and the chance of each."""
         spans = np.full((len(anchors.ends), self.roles, 2), ABSENT)
         chances = np.zeros(spans.shape[:2])
-        projected = self.project(rows) if len(spans) else rows
         for first in range(0, len(spans), ANCHORS_AT_ONCE):
             part = slice(first, first + ANCHORS_AT_ONCE)
             some = Anchors(anchors.starts[part], anchors.ends[part])
-            scores, firsts = self(projected, layout, some)
+            scores, firsts = self(rows, layout, some)
             best = scores[:, :, :-1].topk(min(CANDIDATES, scores.shape[2] - 1))
             edges, likelihoods = (
                 best.indices.cpu().numpy() + firsts[:, None, None],

@@ -16,7 +16,7 @@ from finspacy.pipeline.clues import CLUE_THRESHOLD, clue_labels
 from finspacy.results import CLUE_SCORES, CLUES, RELATION_ROLES, RELATIONS
 
 IMPLICIT_THRESHOLD = 0.4
-LEAST_SCORE = 0.25
+LEAST_SCORE = 0.4
 
 
 class Causal(HeadPipe):

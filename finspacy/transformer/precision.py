@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from finspacy.errors import PipelineError
+from finspacy.ml.cpu import HAS_BFLOAT16
 
 FORMATS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 _copies: WeakKeyDictionary[nn.Module, dict[torch.dtype, nn.Module]] = WeakKeyDictionary()
@@ -28,8 +29,7 @@ def number_format(precision: str, device: torch.device, learning: bool) -> torch
 def _fastest(on_gpu: bool) -> torch.dtype:
     if on_gpu:
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
-    # Emulated bfloat16 is slower than float32.
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return torch.bfloat16 if HAS_BFLOAT16 else torch.float32
 
 
 def for_inference(network: nn.Module, dtype: torch.dtype) -> nn.Module:
