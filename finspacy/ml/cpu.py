@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 import torch
 
-# torch's LSTM keeps a kernel for each shape of batch: about 500 MB at the usual 1,024. Read at first use.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+# torch keeps a kernel for each shape of batch, twice: 700 MB at the usual 1,024. Read at first use.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
 # OpenMP's threads do not survive a fork, and torch would wait for them for ever.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))

@@ -40,13 +40,15 @@ def group_log_softmax(scores: Tensor, groups: Tensor, count: int) -> Tensor:
 class Linear(nn.Linear):
     """Predicts through oneDNN: MKL is far slower on AMD, and its last digits vary with the batch."""
 
+    least_rows = 512  # oneDNN builds a kernel for each new shape, which fewer do not repay
+
     def forward(self, rows: Tensor) -> Tensor:
-        if torch.is_grad_enabled() or not (rows.is_cpu and len(rows) and HAS_ONEDNN):
+        if torch.is_grad_enabled() or not (rows.is_cpu and HAS_ONEDNN) or len(rows) < self.least_rows:
             return super().forward(rows)
         return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, "none", [], "")
 
 
-class LazyLinear(nn.LazyLinear):
+class LazyLinear(nn.LazyLinear, Linear):  # type: ignore[misc]
     """Learns its input width from the first batch or from loaded weights, so that any encoder fits."""
 
     cls_to_become = Linear
@@ -89,7 +91,8 @@ class Padding:
             chosen = order[done : done + size]
             if like.is_cpu:
                 chosen = chosen[: max(8, int((lengths[chosen] * 4 >= longest * 3).sum()))]
-            steps = np.arange(longest)[:, None]
+            # A short note costs less in a shape whose kernel is already built.
+            steps = np.arange(longest + -longest % 8 if len(chosen) < 8 else longest)[:, None]
             real = steps < lengths[chosen]
             forwards = starts[chosen] + np.where(real, steps, 0)
             backwards = starts[chosen] + np.where(real, lengths[chosen] - 1 - steps, 0)

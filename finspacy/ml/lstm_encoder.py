@@ -23,6 +23,7 @@ class LstmEncoder(nn.Module):
         self.register_buffer("words", torch.zeros(0, dtype=torch.uint8))  # UTF-8, a word a line
         self.hashed = nn.Parameter(torch.randn(HASHED_ROWS, HASHED_WIDTH) * 0.3)
         self.mix = Linear(2 * VECTOR_WIDTH + 4 * HASHED_WIDTH, width)
+        self.mix.least_rows = 1  # bfloat16 would magnify a last digit that varied with the batch
         self.lstms = nn.ModuleList(BiLSTM(width, width) for _ in range(depth))
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
         self.dropout = nn.Dropout(dropout)
