@@ -121,6 +121,19 @@ _register_trainable(
 )
 
 
+@Language.factory(
+    "fin_causal_patterns",
+    default_config={"clues": None, "scorer": {"@scorers": "finspacy.score_causal.v1"}},
+    requires=["token.dep", "token.head", "token.tag"],
+    assigns=["doc.spans"],
+    default_score_weights={"pair_f1": 1.0},
+)
+def make_causal_patterns(
+    nlp: Language, name: str, clues: str | None, scorer: Callable | None
+) -> Callable[[Doc], Doc]:
+    return _imported("pipeline.causal_patterns:CausalPatterns")(nlp.lang, name, clues, scorer)
+
+
 @registry.architectures("finspacy.TransformerEncoder.v1")
 def make_transformer_encoder(
     name: str, window: int = 256, precision: str = "auto", rate: float = 0.04
