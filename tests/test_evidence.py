@@ -48,7 +48,9 @@ def test_why_understands_shorthand_and_headings(store, reason, cause):
     assert 0 < best.similarity <= 1 and 0 <= best.relatedness <= 1
 
 
-@pytest.mark.parametrize("reason", ["営業利益が増加した", "ホテルの客室単価が高い", '"* NEAR( 猫 OR', "。"])
+@pytest.mark.parametrize(
+    "reason", ["営業利益が増加した", "ホテルの客室単価が高い", '"* NEAR( 猫 OR', "。", "結論"]
+)
 def test_why_abstains(store, reason):
     answer = finspacy.why(store, reason)
     assert not answer and "no passage" in answer.no_evidence

@@ -93,6 +93,8 @@ def test_boilerplate_is_not_the_key_sentence(nlp):
     )
     assert [span.text for span in doc._.fin.key_sentences(1)] == [key]
     assert not doc._.fin.forecasts
+    restated = "当該変更により、従来の方法に比べて、売上高は62億円減少し、営業利益は2億円増加しております。"
+    assert nlp(restated + "売上高は増加しました。")._.fin.key_sentences(1)[0].text == "売上高は増加しました。"
 
 
 def test_forecast_with_a_reason_in_another_sentence(nlp):

@@ -113,11 +113,9 @@ def _claim(pair: Pair) -> tuple[str | None, str, str]:
 
 
 def _continues(pair: Pair, earlier: Pair) -> bool:
-    """Whether it can be a further step. A whole sentence names too much to be one, unless it is the same."""
-    if pair.source.id != earlier.source.id:
-        return len(pair.passage) == 1
-    same_effect = pair.effect[0] < earlier.effect[1] and earlier.effect[0] < pair.effect[1]
-    return not same_effect and (len(pair.passage) == 1 or bool(set(pair.passage) & set(earlier.passage)))
+    """Whether it can be a further step. A cause that is a whole sentence names too much to be one."""
+    overlaps = pair.effect[0] < earlier.effect[1] and earlier.effect[0] < pair.effect[1]
+    return len(pair.passage) == 1 and not (overlaps and pair.source.id == earlier.source.id)
 
 
 def _spread(pairs: list[Pair]) -> list[Pair]:
@@ -143,7 +141,11 @@ def _tones(reader: PhraseReader, pairs: list[Pair]) -> list[str | None]:
     for text, sure_good, sure_bad in zip(
         map(vocabulary.fold, texts), good >= SURE_TONE, bad >= SURE_TONE, strict=True
     ):
-        # The model hears a rise as good news, even of a cost.
-        side = -vocabulary.direction(text) if vocabulary.cost.search(text) else int(sure_good) - int(sure_bad)
+        direction, side = vocabulary.direction(text), int(sure_good) - int(sure_bad)
+        # The model hears a rise as good news even of a cost, and a bare figure as no news.
+        if vocabulary.cost.search(text):
+            side = -direction
+        elif any(concept.kind == "result" for concept in vocabulary.concepts_in(text)):
+            side = side or direction
         tones.append({1: "good", -1: "bad"}.get(side))
     return tones

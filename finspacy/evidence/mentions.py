@@ -40,7 +40,7 @@ class Event:
         directed = (
             clause if self.vocabulary.rise.search(clause) or self.vocabulary.fall.search(clause) else last
         )
-        if self.direction and not moves.search(directed):
+        if self.direction and (not moves.search(directed) or self.vocabulary.turn.search(clause)):
             return 0.0
         named = sum(
             rarity * (1.0 if word in clause else 0.9)

@@ -20,6 +20,7 @@ from finspacy.ml.weights import SHIPPED
 from finspacy.results import Evidence
 
 LEAST_SCORE = 0.2
+LEAST_SIMILARITY = 0.2  # below it the effect has nothing in common with the query, whatever the ranker says
 UNNAMED = 0.3  # of the score is left, for each name in the query that a document lacks
 HALF_LIFE_DAYS = 90  # evidence of the quarter before must be twice as likely to come first
 LONGEST_QUERY = 1_000
@@ -69,11 +70,16 @@ def explain(
     pairs = [
         pair for pair in candidates(store.database, scope, query, "effect") if not is_vague(pair.cause_text)
     ]
-    if pairs and (matches := match(reader := reader_for(store.lang, pretrained), query, pairs)):
+    if (
+        pairs
+        and not is_vague(query)
+        and (matches := match(reader := reader_for(store.lang, pretrained), query, pairs))
+    ):
         chances = ranker_for(store.lang, pretrained).chances(matches) * _aboutness(
             reader, query, pairs, scope
         )
-        scored = {pairs[i]: i for i, chance in enumerate(chances) if chance and chance >= least_score}
+        usable = (chances > 0) & (chances >= least_score) & (matches.similarity >= LEAST_SIMILARITY)
+        scored = {pairs[i]: i for i in np.flatnonzero(usable)}
         best = shortlist({pair: float(chances[i]) for pair, i in scored.items()})[:limit]
         columns = (chances, matches.similarity, matches.relatedness)
         if best:

@@ -4,11 +4,14 @@ import numpy as np
 from spacy.tokens import Doc
 from torch import Tensor
 
+from finspacy.lang import rules_for
 from finspacy.ml.heads import choice_loss, flag_loss
-from finspacy.ml.layout import Layout
+from finspacy.ml.layout import Layout, find_sentences
 from finspacy.pipeline.annotations import rounded, sentence_labels
 from finspacy.pipeline.base import HeadPipe
 from finspacy.results import POLARITIES, ROUTINE, SALIENCE
+
+RESTATEMENT = 1e-6  # of its weight is left to such a sentence
 
 
 class Salience(HeadPipe):
@@ -20,7 +23,7 @@ class Salience(HeadPipe):
         return list(zip(polarity, layout.by_doc(salience), strict=True))
 
     def write(self, doc: Doc, result: tuple[np.ndarray, np.ndarray] | None) -> None:
-        polarity, salience = result or ((0, 1, 0), ())
+        polarity, salience = (result[0], _without_restatements(doc, result[1])) if result else ((0, 1, 0), ())
         doc.cats.update(zip(POLARITIES, rounded(polarity), strict=True))
         doc.user_data[SALIENCE] = rounded(salience)
 
@@ -32,3 +35,15 @@ class Salience(HeadPipe):
             + choice_loss(salience, sentence_labels(layout, references, SALIENCE))
             + flag_loss(routine, sentence_labels(layout, references, ROUTINE))
         )
+
+
+def _without_restatements(doc: Doc, salience: np.ndarray) -> np.ndarray:
+    """The head takes their lists of sales and profits, up and down, for results."""
+    if len(salience) > 1 and (
+        marks := [m.start() for m in rules_for(doc.lang_).restatement.finditer(doc.text)]
+    ):
+        starts = np.array([sentence.start_char for sentence in find_sentences(doc)])
+        salience = salience.astype(float)
+        salience[starts.searchsorted(marks, "right") - 1] *= RESTATEMENT
+        return salience / salience.sum()
+    return salience

@@ -54,11 +54,9 @@ def annotate(doc: Doc, record: Record) -> Doc:
     if "uncertainty" in record:
         doc.cats[results.UNCERTAINTY] = record["uncertainty"]
     if "key_sentence" in record:
-        first = record["key_sentence"]
-        second: int = record.get("second_pass", first)
-        labels[results.SALIENCE] = (
-            (1 - SECOND_PASS) * flags([first]) + SECOND_PASS * flags([second])
-        ).tolist()
+        readings = [record[key] for key in ("key_sentence", "second_pass") if key in record]
+        first, second = flags(readings[:1]), flags(readings[-1:])
+        labels[results.SALIENCE] = ((1 - SECOND_PASS) * first + SECOND_PASS * second).tolist()
     if "routine" in record:
         labels[results.ROUTINE] = flags(record["routine"]).tolist()
     if record.get("stance") is not None:

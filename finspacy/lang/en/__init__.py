@@ -30,6 +30,7 @@ RULES = Rules(
     describe=describe,
     is_foreign=is_foreign,
     stance=STANCE,
+    restatement=re.compile(r"reclassified to conform|retrospective(?:ly)? ad[jo]|recast to"),
     why="Why {}?",
     keyword_ending="",
 )

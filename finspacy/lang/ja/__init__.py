@@ -31,6 +31,9 @@ RULES = Rules(
     describe=describe,
     is_foreign=is_foreign,
     stance=STANCE,
+    restatement=re.compile(
+        r"当該変更|当該会計基準|従来の(?:方法|会計処理)|遡及適用|組替え|組み替えて(?:おり|表示)"
+    ),
     why="なぜ{}のか？",
     keyword_ending="[感性さ定視]?",
     host_tokenizers=({"split_mode": "A"},),
