@@ -12,7 +12,7 @@ from thinc.api import Adam, fix_random_seed
 
 import finspacy
 
-TEXT = "円安により利益が増えました。受注が好調なため、来期は増収を見込みます。ただし先行きは不透明です。"
+TEXT = "円安により利益が増えました。受注が伸びているため、来期は増収を見込みます。ただし先行きは不透明です。"
 RESULTS = {
     "fin_sentencizer": lambda fin: [sentence.span.text for sentence in fin.sentences],
     "fin_salience": lambda fin: (fin.polarity.label, [span.text for span in fin.key_sentences(1)]),

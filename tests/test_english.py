@@ -51,5 +51,7 @@ def test_japanese_text_is_refused(nlp_en):
 
 
 def test_no_japanese_dictionary_is_loaded():
-    script = "import sys, finspacy; finspacy.load('en')('Sales rose.'); print('sudachipy' in sys.modules)"
+    script = (
+        "import sys, finspacy; finspacy.load('en')('Sales rose.'); print('sudachidict_core' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

@@ -210,9 +210,9 @@ def test_analysed_lines_keep_their_scores_and_causes(tmp_path):
     february = analysed("2024-02-05", [("予算は通った。", 0.1)])
     path = save(tmp_path / "lines.jsonl", [january, february])
     result = finspacy.index(path)
-    assert column(result) == [160, 40]
+    assert column(result) == [200, 0]
     assert result.rows[0]["peak"][0]["causes"][0]["cause"] == "税制"
-    assert column(finspacy.index(path, scope="policy"), "rate") == [0.2, 0.1]
+    assert column(finspacy.index(path, scope="policy"), "rate") == [0.25, 0]
 
 
 def test_the_model_finds_uncertainty_without_keywords_and_its_cause():

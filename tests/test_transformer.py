@@ -172,7 +172,8 @@ def test_learns_spans_that_end_inside_a_wordpiece(trained):
 def test_each_head_alone_teaches_the_encoder(trained, head):
     nlp = finspacy.load(trained, only=["fin_sentencizer", head])
     before = layer_weights(encoder_of(nlp).source.transformer)
-    optimizer = spacy.registry.get("optimizers", "SGD.v1")(learn_rate=1.0)
+    # Adam, since a head that already fits the record has a gradient too small for SGD to show.
+    optimizer = spacy.registry.get("optimizers", "Adam.v1")(learn_rate=0.01, L2=0.0)
     for _ in range(2):
         nlp.update([make_example(nlp, next(records("ja")))], sgd=optimizer)
     assert not torch.equal(layer_weights(encoder_of(nlp).source.transformer), before)

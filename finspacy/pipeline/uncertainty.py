@@ -4,12 +4,15 @@ import numpy as np
 from spacy.tokens import Doc
 from torch import Tensor
 
+from finspacy.lang import rules_for
 from finspacy.ml.heads import flag_loss
 from finspacy.ml.layers import beside, group_log_softmax, group_sum
-from finspacy.ml.layout import Layout
+from finspacy.ml.layout import Layout, find_sentences
 from finspacy.pipeline.annotations import chances, rounded, sentence_labels
 from finspacy.pipeline.base import HeadPipe
 from finspacy.results import UNCERTAINTY
+
+DISPELLED = CHECKED = 0.1  # what is left of such a sentence's score; lower scores need no check
 
 
 class Uncertainty(HeadPipe):
@@ -20,6 +23,11 @@ class Uncertainty(HeadPipe):
         return layout.by_doc(chances(self.head(rows, layout)))
 
     def write(self, doc: Doc, result: np.ndarray | None) -> None:
+        if result is not None:
+            sentences, dispelled = find_sentences(doc), rules_for(doc.lang_).dispelled
+            for i in np.flatnonzero(result >= CHECKED):
+                # The head often hears the fear, and misses the last word that takes it back.
+                result[i] *= DISPELLED if dispelled.match(sentences[i].text) else 1
         doc.user_data[UNCERTAINTY] = [] if result is None else rounded(result)
         doc.cats[UNCERTAINTY] = 0.0 if result is None else rounded([result.mean()])[0]
 
