@@ -199,7 +199,7 @@ def analysed(published, sentences):
     ]
     cause, effect = ({"start": 0, "end": end, "text": text[:end]} for end in (2, len(text)))
     details = {"id": published, "text": text, "published": published, "source": "a.jsonl", "row": 1}
-    relations = [{"cause": cause, "effect": effect, "subject": None}]
+    relations = [{"cause": cause, "effect": effect, "clue": None, "subject": None, "score": 0.9}]
     return details | {"uncertainty": 0.5, "sentences": spans, "relations": relations}
 
 
