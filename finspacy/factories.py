@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
 
+from finspacy.evidence.scope import LOOK_BACK_DAYS
 from finspacy.results import Fin
 
 Doc.set_extension("fin", getter=Fin, force=True)
@@ -44,7 +45,13 @@ def make_sentencizer(nlp: Language, name: str) -> Callable[[Doc], Doc]:
 
 @Language.factory(
     "fin_evidence",
-    default_config={"store": None, "days": 120, "limit": 3, "least_score": None, "pretrained": "shipped"},
+    default_config={
+        "store": None,
+        "days": LOOK_BACK_DAYS,
+        "limit": 3,
+        "least_score": None,
+        "pretrained": "shipped",
+    },
     requires=["doc.spans"],
 )
 def make_evidence(

@@ -11,6 +11,7 @@ from finspacy.cli.options import Days, Inputs, Limit, Output, Reading, Running, 
 from finspacy.cli.output import open_output
 from finspacy.cli.runs import Run
 from finspacy.cli.store import files_of, open_store
+from finspacy.evidence.scope import LOOK_BACK_DAYS
 
 
 def analyze(
@@ -35,7 +36,7 @@ def brief(
     forecast: Annotated[
         list[str] | None, Option(metavar="TEXT", help="Explain this quotation from the note. Repeatable.")
     ] = None,
-    days: Days = 120,
+    days: Days = LOOK_BACK_DAYS,
     limit: Limit = 3,
 ) -> None:
     """Forecast, reason and evidence for each note."""

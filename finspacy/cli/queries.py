@@ -7,6 +7,7 @@ from typer import Argument, Option
 import finspacy
 from finspacy.cli.options import AsOf, Company, Days, Limit, Output, Store
 from finspacy.cli.output import say, write_records
+from finspacy.evidence.scope import LOOK_BACK_DAYS
 
 
 def why(
@@ -15,7 +16,7 @@ def why(
     output: Output,
     company: Company = None,
     as_of: AsOf = None,
-    days: Days = 120,
+    days: Days = LOOK_BACK_DAYS,
     limit: Limit = 3,
 ) -> None:
     """The evidence for a reason."""
@@ -29,7 +30,7 @@ def chain(
     output: Output,
     company: Company = None,
     as_of: AsOf = None,
-    days: Days = 120,
+    days: Days = LOOK_BACK_DAYS,
     backwards: Annotated[bool, Option("--backwards", help="Follow causes, not effects.")] = False,
     steps: Annotated[int, Option(min=1, help="How many links to follow.")] = 2,
     limit: Limit = 20,

@@ -1,6 +1,7 @@
 """`why`: the evidence for a reason."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -70,21 +71,26 @@ def explain(
     pairs = [
         pair for pair in candidates(store.database, scope, query, "effect") if not is_vague(pair.cause_text)
     ]
-    if (
-        pairs
-        and not is_vague(query)
-        and (matches := match(reader := reader_for(store.lang, pretrained), query, pairs))
-    ):
-        chances = ranker_for(store.lang, pretrained).chances(matches) * _aboutness(
-            reader, query, pairs, scope
-        )
-        usable = (chances > 0) & (chances >= least_score) & (matches.similarity >= LEAST_SIMILARITY)
-        scored = {pairs[i]: i for i in np.flatnonzero(usable)}
-        best = shortlist({pair: float(chances[i]) for pair, i in scored.items()})[:limit]
-        columns = (chances, matches.similarity, matches.relatedness)
-        if best:
-            return Answer(pair.cite(*(float(column[scored[pair]]) for column in columns)) for pair in best)
+    if pairs and not is_vague(query):
+        found = _ranked(query, pairs, scope, least_score, store.lang, pretrained)
+        if best := list(islice(found, max(limit, 0))):
+            return Answer(best)
     return Answer(no_evidence=why_none(store.database, scope) or "no passage in the store explains it")
+
+
+def _ranked(
+    query: str, pairs: list[Pair], scope: Scope, least_score: float, lang: str, pretrained: str
+) -> Iterator[Evidence]:
+    reader = reader_for(lang, pretrained)
+    matches = match(reader, query, pairs)
+    if matches is None:
+        return
+    chances = ranker_for(lang, pretrained).chances(matches) * _aboutness(reader, query, pairs, scope)
+    usable = (chances > 0) & (chances >= least_score) & (matches.similarity >= LEAST_SIMILARITY)
+    rows = {pairs[i]: i for i in np.flatnonzero(usable)}
+    for pair in shortlist({pair: float(chances[i]) for pair, i in rows.items()}):
+        i = rows[pair]
+        yield pair.cite(float(chances[i]), float(matches.similarity[i]), float(matches.relatedness[i]))
 
 
 def _aboutness(reader: PhraseReader, query: str, pairs: list[Pair], scope: Scope) -> np.ndarray:

@@ -12,7 +12,8 @@ from finspacy.pipeline.annotations import chances, rounded, sentence_labels
 from finspacy.pipeline.base import HeadPipe
 from finspacy.results import UNCERTAINTY
 
-DISPELLED = CHECKED = 0.1  # what is left of such a sentence's score; lower scores need no check
+DISPELLED = 0.1  # of its score is left to a sentence that says a fear is gone
+CHECKED = 0.1  # lower scores need no check
 
 
 class Uncertainty(HeadPipe):
