@@ -17,6 +17,8 @@ vars:
   questions: jaquad
   transformer_steps: 1000
   question_steps: 200
+  # The papers' experiments: paper, recorded (as in docs/papers) or tiny.
+  settings: paper
 
 assets:
   - dest: assets/corpora/economy_watchers.tar.gz
@@ -56,12 +58,31 @@ assets:
     url: https://codeload.github.com/janvoss/Wirtschaftspolitik/tar.gz/09128709b089048d36f981084bffe7f62eada1ab
     description: The published US EPU index
     extra: true
+  - dest: assets/corpora/movie_rationales.tar.gz
+    url: https://codeload.github.com/yezhang-xiaofan/Rationale-CNN/tar.gz/724f528851df593e239436a6d582f5b790397318
+    description: Movie reviews with the rationales that people marked (Zaidan and others); no licence stated
+    extra: true
+  - dest: assets/corpora/car_recall_causality.tar.gz
+    url: https://codeload.github.com/nlp-titech/jp-car-recall/tar.gz/d2a5b126e3d35711af2261d6494ebcb5ac583723
+    description: Vehicle recall notices (Kuo, Ma and Okazaki), CC BY 4.0
+    extra: true
+  - dest: assets/corpora/fincausal2025.tar.gz
+    url: https://codeload.github.com/yemen2016/FinCausal-2025/tar.gz/f71291f5a9e4b3fd9e4e0267a5e71083dfff7b12
+    description: FinCausal 2025; no licence stated
+    extra: true
+  - dest: assets/corpora/reuters21578.tar.gz
+    url: https://codeload.github.com/kchopra456/Reuters-21578/tar.gz/85802cb1835ad4aafa2cbae3e7baa99ca0414a7d
+    description: Reuters-21578, for research only
+    extra: true
 
 workflows:
   all: [unpack, convert, vectors, pretrain, train, evaluate, assemble, ranker, package]
   transformer: [unpack, convert, train_transformer, evaluate_transformer, assemble_transformer, package_transformer]
   # The general questions are share-alike, and so may the result be.
   two_step: [unpack, convert, questions, first_step, second_step, evaluate_transformer, assemble_transformer, package_transformer]
+  yamaoka: [unpack, yamaoka_survey, yamaoka_movies]
+  takamine: [unpack, takamine_orders, takamine_clues, takamine_patterns, takamine_evidence]
+  kuwana: [unpack, kuwana_negatives]
 
 commands:
   - name: unpack
@@ -206,3 +227,39 @@ commands:
         python -m spacy package ${vars.work}/${vars.lang}/transformer/pipeline ${vars.work}/${vars.lang}/transformer
         --build wheel --force
     deps: ["${vars.work}/${vars.lang}/transformer/pipeline"]
+
+  # These have no outputs, so they always run: each resumes from the results that it has kept.
+  - name: yamaoka_survey
+    help: Table 1 on the survey
+    script:
+      - python -m experiments.yamaoka.survey --settings ${vars.settings} --assets ${vars.assets} --work ${vars.work} --gpu-id ${vars.gpu}
+
+  - name: yamaoka_movies
+    help: Table 1 on movie reviews
+    script:
+      - python -m experiments.yamaoka.movies --settings ${vars.settings} --assets ${vars.assets} --work ${vars.work} --gpu-id ${vars.gpu}
+
+  - name: takamine_orders
+    help: Table 1, the orders of fine-tuning
+    script:
+      - python -m experiments.takamine.orders --settings ${vars.settings} --assets ${vars.assets} --work ${vars.work} --gpu-id ${vars.gpu}
+
+  - name: takamine_clues
+    help: Table 2, which clues are causal
+    script:
+      - python -m experiments.takamine.clues --settings ${vars.settings} --assets ${vars.assets} --work ${vars.work} --gpu-id ${vars.gpu}
+
+  - name: takamine_patterns
+    help: Sakaji's patterns beside fin_causal
+    script:
+      - python -m experiments.takamine.patterns --settings ${vars.settings} --assets ${vars.assets} --work ${vars.work} --gpu-id ${vars.gpu}
+
+  - name: takamine_evidence
+    help: Section 5, ranking the evidence
+    script:
+      - python -m experiments.takamine.evidence --settings ${vars.settings} --assets ${vars.assets} --work ${vars.work} --gpu-id ${vars.gpu}
+
+  - name: kuwana_negatives
+    help: Tables 2 and 3, the ways of drawing negatives
+    script:
+      - python -m experiments.kuwana.negatives --settings ${vars.settings} --assets ${vars.assets} --work ${vars.work} --gpu-id ${vars.gpu}

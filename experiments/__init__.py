@@ -1,0 +1,1 @@
+"""The papers' tables and our baselines. Run them from the repository's root, with `python -m`."""
