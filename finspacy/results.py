@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span
 
 from finspacy.errors import PipelineError
-from finspacy.spans import realign, span_at
+from finspacy.spans import realign, span_at, text_of
 
 # Keys of doc.spans. Relations and forecasts are repeated here by role, for displaCy.
 SENTENCES = "fin_sentences"
@@ -19,6 +19,7 @@ UNCERTAINTY = "fin_uncertainty"
 # Keys of doc.user_data, where a span is [start, end] in characters. UNCERTAINTY is one too.
 DOCUMENT = "fin_document"
 SALIENCE = "fin_salience"
+WORD_WEIGHTS = "fin_word_weights"
 CLUE_SCORES = "fin_clue_scores"
 RELATIONS = "fin_relations"
 FORECASTS = "fin_forecasts"
@@ -48,6 +49,12 @@ class Sentence:
     span: Span
     salience: float | None
     uncertainty: float | None
+
+
+@dataclass(frozen=True)
+class Word:
+    span: Span
+    weights: tuple[float, ...]  # one for each head of attention
 
 
 @dataclass(frozen=True)
@@ -128,6 +135,14 @@ class Fin:
         return list(found.values())
 
     @property
+    def word_weights(self) -> list[Word]:
+        """The words that were read, in order. Each head's weights add up to one."""
+        if WORD_WEIGHTS not in self._doc.user_data:
+            raise PipelineError("word weights need fin_salience with the model finspacy.WordAttention.v1")
+        rows = self._doc.user_data[WORD_WEIGHTS]
+        return [Word(span_at(self._doc, row["word"], "word"), tuple(row["weights"])) for row in rows]
+
+    @property
     def polarity(self) -> Polarity:
         return Polarity(
             {key.removeprefix("fin_"): _required(self._doc.cats, key, "fin_salience") for key in POLARITIES}
@@ -164,7 +179,7 @@ class Fin:
 
     def to_dict(self) -> dict[str, Any]:
         """The line that `finspacy analyze --format jsonl` prints, with the results that are present."""
-        doc, text = self._doc, self._doc.text
+        doc, text = self._doc, text_of(self._doc)
         details = dict(doc.user_data.get(DOCUMENT, {}))
         page_starts = details.pop("page_starts", ())
 

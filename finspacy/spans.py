@@ -3,10 +3,22 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc, Span
 
 PREFIX = "fin_"
 PLACES = "fin_places"  # in user_data: the Doc's size, and each group in characters
+
+
+def text_of(doc: Doc) -> str:
+    """`doc.text`, without making a Token of every word."""
+    orths, spaces = doc.to_array([ORTH, SPACY]).reshape(-1, 2).T
+    keys = orths.tolist()
+    spellings = {key: doc.vocab.strings[key] for key in set(keys)}
+    words = list(map(spellings.__getitem__, keys))
+    for i in spaces.nonzero()[0].tolist():
+        words[i] += " "
+    return "".join(words)
 
 
 def span_at(doc: Doc, bounds: Sequence[int], label: str) -> Any:
@@ -40,4 +52,4 @@ def forget_results(doc: Doc) -> None:
 
 
 def _characters(doc: Doc) -> int:
-    return doc[-1].idx + len(doc[-1].text_with_ws) if len(doc) else 0
+    return (last := doc[-1]).idx + len(last.text_with_ws) if len(doc) else 0

@@ -18,7 +18,7 @@ from finspacy.ml.layers import (
     ranges,
 )
 from finspacy.ml.layout import Layout
-from finspacy.ml.pointer import SpanPointer
+from finspacy.ml.pointer import ArgumentPointer, SpanPointer
 
 
 def flag_loss(logits: Tensor, truth: np.ndarray) -> Tensor:
@@ -115,7 +115,9 @@ class CausalHead(nn.Module):
         super().__init__()
         # A token is in a clue, or ends the cause of an implicit relation.
         self.anchors = TokenTagger(width, dropout, tags=2)
-        self.arguments = SpanPointer(required=2, optional=1, before=1, after=0, width=width, dropout=dropout)
+        self.arguments = ArgumentPointer(
+            required=2, optional=1, before=1, after=0, width=width, dropout=dropout
+        )
 
 
 class ForecastHead(nn.Module):

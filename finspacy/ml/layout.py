@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Span
 from finspacy.lang import check_language, rules_for
 from finspacy.lang.sentences import sentence_bounds
 from finspacy.results import SENTENCES
-from finspacy.spans import forget_results, realign, set_group
+from finspacy.spans import forget_results, realign, set_group, text_of
 
 LETTER = re.compile(r"[^\W\d_]|[㈀-㏿⺀-⿕]")
 BULLETS = np.array([get_string_id(mark) for mark in "・•●○〇◎■□◆◇※"], dtype=np.uint64)
@@ -32,7 +32,7 @@ def find_sentences(doc: Doc) -> list[Span]:
     if not realign(doc):
         forget_results(doc)
     if SENTENCES not in doc.spans:
-        text, spans, done = doc.text, [], 0
+        text, spans, done = text_of(doc), [], 0
         check_language(text, doc.lang_)
         bounds = sentence_bounds(text, rules_for(doc.lang_)) if LETTER.search(text) else []
         for start, end in token_bounds(doc, bounds).tolist():

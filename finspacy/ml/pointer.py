@@ -12,6 +12,7 @@ from finspacy.ml.layout import Layout
 REACH = 200  # tokens on each side of the anchor
 DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 14, 20, 28, 40, 60, 90])
 FARTHEST_SENTENCE = 4
+SENTENCE_EDGE = 6  # tokens
 CANDIDATES = 5  # starts, and ends, weighed against each other
 ANCHORS_AT_ONCE = 512
 ABSENT = -1  # in place of a span's start and end
@@ -42,9 +43,8 @@ class SpanPointer(nn.Module):
     def forward(self, vectors: Tensor, layout: Layout, anchors: Anchors) -> tuple[Tensor, np.ndarray]:
         """Log-chances [anchor, edge, place], the last place being "absent"; and each window's start."""
         sentences = layout.token_sentences[anchors.ends - 1]
-        firsts, stops = layout.window(sentences, self.before, self.after)
-        firsts = np.maximum(firsts, anchors.ends - REACH)
-        lengths = np.minimum(stops, anchors.ends + REACH) - firsts
+        firsts, stops = self.window(layout, anchors)
+        lengths = stops - firsts
         tokens, owners = ranges(firsts, lengths), groups_of(lengths)
         anchor_ends = np.stack([np.minimum(anchors.starts, anchors.ends - 1), anchors.ends - 1], 1)
         needed = np.unique(np.append(tokens, anchor_ends))
@@ -63,6 +63,11 @@ class SpanPointer(nn.Module):
         at_anchor = np.cumsum(lengths) - lengths + np.minimum(anchors.ends - 1 - firsts, lengths - 1)
         scores[:, -1, 2 * self.required :] = self.nowhere(pick(states, at_anchor))[:, 2 * self.required :]
         return scores.transpose(1, 2).log_softmax(2), firsts
+
+    def window(self, layout: Layout, anchors: Anchors) -> tuple[np.ndarray, np.ndarray]:
+        """[start, end) of the tokens that each anchor may point to."""
+        firsts, stops = layout.window(layout.token_sentences[anchors.ends - 1], self.before, self.after)
+        return np.maximum(firsts, anchors.ends - REACH), np.minimum(stops, anchors.ends + REACH)
 
     def _marks(
         self, layout: Layout, tokens: np.ndarray, starts: np.ndarray, ends: np.ndarray, sentences: np.ndarray
@@ -111,6 +116,17 @@ class SpanPointer(nn.Module):
                 spans[part, role], chances[part, role] = chosen
                 taken.append(spans[part, role])
         return spans, chances
+
+
+class ArgumentPointer(SpanPointer):
+    """Only a clue near either end of its sentence (そのため, によるものです) looks into the one before."""
+
+    def window(self, layout: Layout, anchors: Anchors) -> tuple[np.ndarray, np.ndarray]:
+        firsts, stops = super().window(layout, anchors)
+        sentences = layout.token_sentences[anchors.ends - 1]
+        starts, ends = layout.starts[sentences], layout.ends[sentences]
+        inside = np.minimum(anchors.starts - starts, ends - anchors.ends) > SENTENCE_EDGE
+        return np.where(inside, np.maximum(firsts, starts), firsts), stops
 
 
 def _likeliest_span(

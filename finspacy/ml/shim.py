@@ -25,6 +25,10 @@ class ModuleShim(PyTorchShim):
     def module(self) -> Any:
         return self._model
 
+    def in_mode(self, training: bool) -> Any:
+        """The module. Setting its mode visits every layer, which a short note would feel."""
+        return self.module if self.module.training == training else self.module.train(training)
+
     @cached_property
     def fingerprint(self) -> str:
         """The same for the same weights."""

@@ -55,7 +55,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
             ], list
     layout = Layout(docs)
     with torch.set_grad_enabled(learning):
-        rows = _encode(shim.module.train(learning), layout)
+        rows = _encode(shim.in_mode(learning), layout)
     vectors = model.ops.xp.split(torch2xp(rows.detach(), ops=model.ops), layout.doc_starts[1:].tolist())
     if not is_train:
         live = {key: batch for key, batch in _last_batch.by_fingerprint.items() if batch}

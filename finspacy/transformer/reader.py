@@ -10,7 +10,7 @@ from finspacy.errors import PipelineError
 from finspacy.ml.architectures import with_head
 from finspacy.ml.heads import ForecastHead
 from finspacy.ml.layout import Layout
-from finspacy.ml.pointer import ABSENT, REACH, Anchors, SpanPointer
+from finspacy.ml.pointer import ABSENT, Anchors, SpanPointer
 from finspacy.results import SENTENCES
 from finspacy.transformer.listener import Listener
 
@@ -36,7 +36,7 @@ class ReasonReader(SpanPointer):
         self.listener, self.question = listener, question
 
     def loss(self, rows: Tensor, layout: Layout, anchors: Anchors, spans: np.ndarray) -> Tensor:
-        firsts, stops = self._bounds(layout, anchors)
+        firsts, stops = self.window(layout, anchors)
         starts, ends = spans[:, 0].T
         kept = (starts == ABSENT) | ((starts >= firsts) & (ends <= stops))
         if not kept.any():
@@ -53,13 +53,9 @@ class ReasonReader(SpanPointer):
             spans[part] = _shifted(found, -shifts)
         return spans, chances
 
-    def _bounds(self, layout: Layout, anchors: Anchors) -> tuple[np.ndarray, np.ndarray]:
-        firsts, stops = layout.window(layout.token_sentences[anchors.ends - 1], self.before, self.after)
-        return np.maximum(firsts, anchors.ends - REACH), np.minimum(stops, anchors.ends + REACH)
-
     def _read(self, layout: Layout, anchors: Anchors) -> tuple[Tensor, Layout, Anchors, np.ndarray]:
         """The passages' vectors, layout and anchors, and how far each passage's tokens have moved."""
-        firsts, stops = self._bounds(layout, anchors)
+        firsts, stops = self.window(layout, anchors)
         passages = Layout([_passage(layout, first, stop) for first, stop in zip(firsts, stops, strict=True)])
         forecasts = (_span(layout, start, end).text for start, end in zip(*anchors, strict=True))
         questions = [
