@@ -1,6 +1,6 @@
 """Everything that spaCy finds by name. Every `Language` imports this, so the rest is imported on use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -126,6 +126,38 @@ _register_trainable(
     "score_uncertainty",
     uncertain_f1=1.0,
 )
+
+
+@registry.architectures("finspacy.WordVectors.v1")
+def make_word_vectors(width: int) -> Model:
+    return _imported("ml.word_vectors:build_word_vectors")(width)
+
+
+@registry.architectures("finspacy.SentenceAttention.v1")
+def make_sentence_attention(
+    tok2vec: Model,
+    width: int = 128,
+    attention_width: int = 64,
+    dropout: float = 0.2,
+    skip: Sequence[str] = (),
+) -> Model:
+    head = _imported("ml.attention:SentenceAttention")
+    return _imported("ml.attention:build_attention")(head, tok2vec, width, attention_width, 1, dropout, skip)
+
+
+@registry.architectures("finspacy.WordAttention.v1")
+def make_word_attention(
+    tok2vec: Model,
+    width: int = 128,
+    attention_width: int = 64,
+    heads: int = 4,
+    dropout: float = 0.2,
+    skip: Sequence[str] = (),
+) -> Model:
+    head = _imported("ml.attention:WordAttention")
+    return _imported("ml.attention:build_attention")(
+        head, tok2vec, width, attention_width, heads, dropout, skip
+    )
 
 
 @Language.factory(
