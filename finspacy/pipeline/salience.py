@@ -18,7 +18,7 @@ RESTATEMENT = 1e-6  # of its weight is left to such a sentence
 
 class Salience(HeadPipe):
     factory = "fin_salience"
-    gold_keys = (POLARITIES[0], SALIENCE, ROUTINE)
+    gold_keys = (*POLARITIES, SALIENCE, ROUTINE)
 
     def read(self, rows: Tensor, layout: Layout) -> list[tuple[np.ndarray, ...]]:
         polarity, salience, words = (scores.exp().cpu().numpy() for scores in self.head(rows, layout))
