@@ -45,7 +45,8 @@ class Linear(nn.Linear):
     def forward(self, rows: Tensor) -> Tensor:
         if torch.is_grad_enabled() or not (rows.is_cpu and HAS_ONEDNN) or len(rows) < self.least_rows:
             return super().forward(rows)
-        return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, "none", [], "")
+        padded = nn.functional.pad(rows, (0, 0, 0, -len(rows) % 16)) if len(rows) < 512 else rows
+        return torch.ops.mkldnn._linear_pointwise(padded, self.weight, self.bias, "none", [], "")[: len(rows)]
 
 
 class LazyLinear(nn.LazyLinear, Linear):  # type: ignore[misc]
@@ -92,7 +93,7 @@ class Padding:
             if like.is_cpu:
                 chosen = chosen[: max(8, int((lengths[chosen] * 4 >= longest * 3).sum()))]
             # A short note costs less in a shape whose kernel is already built.
-            steps = np.arange(longest + -longest % 8 if len(chosen) < 8 else longest)[:, None]
+            steps = np.arange(longest + -longest % 8 if len(chosen) <= 8 else longest)[:, None]
             real = steps < lengths[chosen]
             forwards = starts[chosen] + np.where(real, steps, 0)
             backwards = starts[chosen] + np.where(real, lengths[chosen] - 1 - steps, 0)
@@ -112,7 +113,7 @@ class BiLSTM(nn.Module):
         halves = []
         for side, lstm in enumerate(self.directions):
             padded = [lstm(pick(rows, reads[side]))[0].flatten(0, 1) for reads in padding.reads]
-            halves.append(pick(torch.cat(padded), padding.places[side]))
+            halves.append(pick(torch.cat(padded) if len(padded) > 1 else padded[0], padding.places[side]))
         return torch.cat(halves, dim=1)
 
 

@@ -37,8 +37,9 @@ class LstmEncoder(nn.Module):
         padding = Padding(lengths, rows)
         rows = self.norms[0](rows)
         for lstm, norm in zip(self.lstms, self.norms[1:], strict=True):  # type: ignore[arg-type]
+            inputs = self.dropout(rows.bfloat16() if torch.is_autocast_enabled("cpu") else rows)
             # An LSTM's output is much smaller than its normalised input.
-            rows = norm(rows + 3 * lstm(self.dropout(rows), padding))
+            rows = norm(rows.add(lstm(inputs, padding), alpha=3))
         return rows
 
     def forward(self, rows: Tensor, lengths: np.ndarray) -> Tensor:
@@ -46,7 +47,7 @@ class LstmEncoder(nn.Module):
         if self.training:
             # Whole words go missing, so that a head leans on context and copes with unseen terms.
             rows = rows * (torch.rand_like(rows[:, :1]) > self.dropout.p / 3)
-        with torch.autocast("cpu", enabled=SMALL_ENCODER_IN_BFLOAT16 and not self.training):
+        with torch.autocast("cpu", enabled=SMALL_ENCODER_IN_BFLOAT16 and rows.is_cpu):
             return self.contextualise(rows, lengths)
 
     def word_list(self) -> list[str]:

@@ -79,7 +79,7 @@ class HeadPipe(TrainablePipe):
         layout = Layout(docs)
         if not len(layout.starts):
             return [None] * len(docs)
-        with torch.no_grad(), one_thread():
+        with torch.inference_mode(), one_thread():
             results = self.read(self.model.predict(docs), layout)
         return [
             result if count else None for result, count in zip(results, layout.sentence_counts, strict=True)

@@ -3,8 +3,9 @@
 import json
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import accumulate, compress, groupby, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,15 +24,21 @@ from finspacy.lang.ja.characters import RADICALS
 MOST_CHARACTERS = 12_000  # at four bytes each, within Sudachi's 49,149
 MOST_ENTRIES = 100_000
 SPACE_TAG = "空白"
-CONTEXT_TAGS = {first for first, _ in TAG_BIGRAM_MAP}
 RADICAL = re.compile("[⺀-⿕]")
 CUTS = ("。", "\n", "、", " ")
+KEY_FIELDS: tuple[Any, ...] = (
+    Morpheme.raw_surface,
+    Morpheme.word_id,
+    Morpheme.part_of_speech_id,
+    Morpheme.reading_form,
+)
+Key = tuple[Any, ...]
 
 
 class Entry(NamedTuple):
     """What every occurrence of a word shares."""
 
-    attributes: tuple[int, ...]  # TAG, LEMMA, NORM, MORPH, POS
+    attributes: bytes  # TAG, LEMMA, NORM, MORPH and POS, as uint64
     tag: str
     sub_tokens: Any
 
@@ -66,7 +73,7 @@ class SudachiTokenizer(JapaneseTokenizer):
         self.user_dictionary = config.get("user_dictionary")
         self.need_subtokens = self.split_mode not in (None, "A")
         self._threads = threading.local()
-        self._entries: dict[tuple[str, int, int, str], Entry] = {}
+        self._entries: dict[Key, Entry | None] = {}
 
     @property
     def tokenizer(self) -> Any:
@@ -83,11 +90,12 @@ class SudachiTokenizer(JapaneseTokenizer):
         words, spaces, entries = self._read(text)
         doc = Doc(self.vocab, words=words, spaces=spaces)
         if words:
-            attributes = np.array([entry.attributes for entry in entries], dtype=np.uint64)
-            _resolve_pos_in_context(words, entries, attributes[:, -1])
-            doc.from_array([TAG, LEMMA, NORM, MORPH, POS], attributes)  # type: ignore[arg-type]
+            attributes, tags, sub_tokens = zip(*entries, strict=True)
+            table = np.frombuffer(bytearray().join(attributes), np.uint64).reshape(len(words), -1)
+            _resolve_pos_in_context(words, tags, table[:, -1])
+            doc.from_array([TAG, LEMMA, NORM, MORPH, POS], table)  # type: ignore[arg-type]
         if self.need_subtokens:
-            doc.user_data["sub_tokens"] = [entry.sub_tokens for entry in entries]
+            doc.user_data["sub_tokens"] = list(sub_tokens) if words else []
         return doc
 
     def _read(self, text: str) -> tuple[list[str], list[bool], list[Entry]]:
@@ -95,45 +103,40 @@ class SudachiTokenizer(JapaneseTokenizer):
             self._entries = {}
         # Strings added inside a memory zone die with it, so their hashes must not be remembered.
         known = {} if self.vocab.in_memory_zone else self._entries  # type: ignore[attr-defined]
-        words: list[str] = []
-        spaces: list[bool] = []
-        entries: list[Entry] = []
         analysed = text.translate(RADICALS) if RADICAL.search(text) else text
-        position = gap_start = 0
-
-        def add_gap() -> None:
-            gap = text[gap_start:position]
-            words.append(gap)
-            spaces.append(False)
-            entries.append(self._entry(DetailedToken(gap, SPACE_TAG, "", gap, gap, None, None)))
-
-        for morpheme in self._morphemes(analysed):
-            surface = morpheme.raw_surface()
-            if not surface:
-                continue
-            if surface.isspace():
-                if surface == " " and words and gap_start == position and not spaces[-1]:
-                    spaces[-1] = True
-                    gap_start += 1
-                position += len(surface)
-                continue
-            if gap_start < position:
-                add_gap()
+        words: list[str] = []
+        entries: list[Any] = []
+        for morphemes in self._morphemes(analysed):
             # Numerals that Sudachi joined have no word id of their own.
-            key = (surface, morpheme.word_id(), morpheme.part_of_speech_id(), morpheme.reading_form())
-            entry = known.get(key)
-            if entry is None:
-                entry = known[key] = self._entry(self._get_dtokens([morpheme])[0])
-            gap_start = position + len(surface)
-            words.append(text[position:gap_start])
-            spaces.append(False)
-            entries.append(entry)
-            position = gap_start
-        if gap_start < position:
-            add_gap()
-        return words, spaces, entries
+            columns = [list(map(field, morphemes)) for field in KEY_FIELDS]
+            for key, morpheme in zip(zip(*columns, strict=True), morphemes, strict=True):
+                if key not in known:
+                    known[key] = self._entry(self._get_dtokens([morpheme])[0]) if key[0].strip() else None
+                entries.append(known[key])
+            words += columns[0]
+        if analysed is not text:
+            words = [text[start:end] for start, end in pairwise(accumulate(map(len, words), initial=0))]
+        return self._with_gaps(words, entries, known)
 
-    def _morphemes(self, text: str) -> Iterator[Morpheme]:
+    def _with_gaps(
+        self, words: list[str], entries: list[Any], known: dict[Key, Entry | None]
+    ) -> tuple[list[str], list[bool], list[Entry]]:
+        """A run of blank morphemes is one token, less a first single space, which its word owns."""
+        spaces, kept = [False] * len(words), [True] * len(words)
+        blanks = [i for i, entry in enumerate(entries) if entry is None]
+        for _, run in groupby(enumerate(blanks), lambda pair: pair[1] - pair[0]):
+            places = [i for _, i in run]
+            first, pieces = places[0], [words[i] for i in places if words[i]]
+            if first and pieces[:1] == [" "]:
+                spaces[first - 1] = bool(pieces.pop(0))
+            gap = words[first] = "".join(pieces)
+            kept[first : places[-1] + 1] = [bool(gap)] + [False] * (len(places) - 1)
+            if gap and (gap,) not in known:
+                known[gap,] = self._entry(DetailedToken(gap, SPACE_TAG, "", gap, gap, None, None))
+            entries[first] = known.get((gap,))
+        return list(compress(words, kept)), list(compress(spaces, kept)), list(compress(entries, kept))
+
+    def _morphemes(self, text: str) -> Iterator[list[Morpheme]]:
         start, size = 0, MOST_CHARACTERS
         while start < len(text):
             end = _cut(text, start, size)
@@ -149,7 +152,7 @@ class SudachiTokenizer(JapaneseTokenizer):
                     raise
                 size //= 2
                 continue
-            yield from morphemes
+            yield list(morphemes)
             start = end
 
     def _entry(self, token: DetailedToken) -> Entry:
@@ -162,7 +165,7 @@ class SudachiTokenizer(JapaneseTokenizer):
             self.vocab.morphology.add({name: value for name, value in morph.items() if value}),
             resolve_pos(token.surface, token.tag, None)[0],
         )
-        return Entry(attributes, token.tag, token.sub_tokens)
+        return Entry(np.array(attributes, dtype=np.uint64).tobytes(), token.tag, token.sub_tokens)
 
 
 def _cut(text: str, start: int, size: int) -> int:
@@ -172,12 +175,12 @@ def _cut(text: str, start: int, size: int) -> int:
     return next((found + 1 for mark in CUTS if (found := text.rfind(mark, start + size // 2, end)) > 0), end)
 
 
-def _resolve_pos_in_context(words: list[str], entries: list[Entry], pos: np.ndarray) -> None:
+def _resolve_pos_in_context(words: list[str], tags: Sequence[str], pos: np.ndarray) -> None:
     """Some tags take their universal part of speech from the next one, and may fix that one's too."""
     fixed = -1
-    for i, entry in enumerate(entries[:-1]):
-        if entry.tag in CONTEXT_TAGS and i != fixed:
-            pos[i], following = resolve_pos(words[i], entry.tag, entries[i + 1].tag)
+    for i in compress(range(len(tags)), map(TAG_BIGRAM_MAP.__contains__, pairwise(tags))):
+        if i != fixed:
+            pos[i], following = resolve_pos(words[i], tags[i], tags[i + 1])
             if following:
                 fixed = i + 1
                 pos[fixed] = following
