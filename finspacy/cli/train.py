@@ -9,6 +9,7 @@ import finspacy
 from finspacy.cli.options import GpuId, Inputs, Model
 from finspacy.cli.output import say
 from finspacy.errors import InputError
+from finspacy.training.own.negatives import DEFAULT_WAY, WAYS
 
 Component = Literal["fin_salience", "fin_clues", "fin_causal", "fin_forecast", "fin_uncertainty"]
 
@@ -52,9 +53,12 @@ def train(
         list[str] | None, _data(metavar="WORD", help="For unlabelled news: in place of the EPU's. Repeat it.")
     ] = None,
     negatives: Annotated[
-        Literal["random", "similar", "distant"],
-        _data(metavar=None, help="For unlabelled news: which sentences without a keyword to train on."),
-    ] = "random",
+        Literal[WAYS],  # type: ignore[valid-type]
+        _data(
+            metavar="WAY",
+            help=f"For unlabelled news: which sentences without a keyword to train on: {', '.join(WAYS)}.",
+        ),
+    ] = DEFAULT_WAY,
     encoding: Annotated[str | None, _data(help="Such as cp932; by default it is detected.")] = None,
 ) -> None:
     """Train one component on your own data, and save a whole pipeline for --model."""

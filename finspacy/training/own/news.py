@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from spacy.language import Language
@@ -13,12 +13,13 @@ from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
 from finspacy.ml.layout import LETTER
 from finspacy.training.own.inputs import Log
+from finspacy.training.own.negatives import WAYS, draw_negatives
 from finspacy.training.own.spans import sentence_numbers, sentences_of
 from finspacy.training.own.splits import Parts, split_records
 from finspacy.training.own.word2vec import learn_vectors, split_words
 from finspacy.training.sources import Record
 
-NEGATIVES = ("random", "similar", "distant")
+NEGATIVES = WAYS
 NEGATIVES_A_POSITIVE = 1  # as in the paper; with more, a model learns the gap that a keyword leaves
 LEAST_POSITIVES = 10
 MOST_CANDIDATES = 100_000  # negatives that are compared with the centroid
@@ -30,13 +31,7 @@ def uncertainty_parts(
 ) -> Parts:
     if any({"uncertain", "uncertainty"} & set(row["cells"]) for row in rows):
         return split_records([r for row in rows if (r := _labelled(row, tokenizer.vocab.lang, log))], log)
-    terms = load_terms(
-        tokenizer.vocab.lang,
-        {"uncertainty": [keywords] if isinstance(keywords, str) else list(keywords)} if keywords else None,
-    ).uncertainty
-    pattern = re.compile(
-        f"(?:{terms.pattern}){rules_for(tokenizer.vocab.lang).keyword_ending}", re.IGNORECASE
-    )
+    pattern = keyword_pattern(tokenizer.vocab.lang, keywords)
     parts = split_records(
         [r for row in rows for r in _weakly_labelled(row, pattern, tokenizer.vocab.lang)], log
     )
@@ -47,11 +42,21 @@ def uncertainty_parts(
         raise InputError(f"one class, or too few rows: {found}, and training needs {LEAST_POSITIVES}")
     log.show(f"no labels, so each sentence is labelled by keyword: {found}")
     negative = random.sample(negative, min(len(negative), MOST_CANDIDATES))
-    if negative and negatives != "random":
-        order = np.argsort(centroid_similarity(positive, negative, tokenizer))
-        negative = [negative[i] for i in (order[::-1] if negatives == "similar" else order)]
+
+    def similarities() -> list[float]:
+        directions = text_directions((record["text"] for record in positive + negative), tokenizer)
+        return centroid_similarity(directions[len(positive) :], directions[: len(positive)])
+
+    drawn = draw_negatives(negatives, len(negative), NEGATIVES_A_POSITIVE * len(positive), similarities)
     # Dev and test keep the natural rate of positives: drawing their negatives too would flatter the scores.
-    return parts | {"train": positive + negative[: NEGATIVES_A_POSITIVE * len(positive)]}
+    return parts | {"train": positive + [negative[i] for i in drawn]}
+
+
+def keyword_pattern(lang: str, keywords: Sequence[str]) -> re.Pattern[str]:
+    """What is deleted from a positive: these keywords, or else the EPU index's."""
+    own = {"uncertainty": [keywords] if isinstance(keywords, str) else list(keywords)} if keywords else None
+    terms = load_terms(lang, own).uncertainty
+    return re.compile(f"(?:{terms.pattern}){rules_for(lang).keyword_ending}", re.IGNORECASE)
 
 
 def _labelled(row: Record, lang: str, log: Log) -> Record | None:
@@ -79,12 +84,16 @@ def _weakly_labelled(row: Record, keywords: re.Pattern[str], lang: str) -> list[
     return records
 
 
-def centroid_similarity(positive: list[Record], negative: list[Record], tokenizer: Language) -> np.ndarray:
-    """Each negative's cosine with the positives' centroid (equations 1 to 7), by word2vec of these texts."""
-    texts = split_words((record["text"] for record in positive + negative), tokenizer)
-    vectors = learn_vectors(texts)
-    directions = np.array(
-        [vectors.get_mean_vector(words, pre_normalize=False, post_normalize=True) for words in texts]
+def text_directions(texts: Iterable[str], tokenizer: Language) -> np.ndarray:
+    """Each text's unit vector (equations 1 to 3), by word2vec of these texts."""
+    split = split_words(texts, tokenizer)
+    vectors = learn_vectors(split)
+    return np.array(
+        [vectors.get_mean_vector(words, pre_normalize=False, post_normalize=True) for words in split]
     )
-    centroid = directions[: len(positive)].sum(0)
-    return directions[len(positive) :] @ centroid / np.linalg.norm(centroid)
+
+
+def centroid_similarity(directions: np.ndarray, positives: np.ndarray) -> list[float]:
+    """Each direction's cosine with the positives' centroid (equations 4 to 7)."""
+    centroid = positives.sum(0)
+    return (directions @ centroid / np.linalg.norm(centroid)).tolist()
