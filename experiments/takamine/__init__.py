@@ -1,0 +1,1 @@
+"""Takamine and others: forecasts, their reasons, and the evidence for those."""
