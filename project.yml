@@ -10,6 +10,7 @@ vars:
   # For English: --vars.lang en --vars.general_vectors sentence-transformers/all-MiniLM-L6-v2 --vars.steps 2400
   general_vectors: ja_ginza
   steps: 4200
+  distilled: "null"  # or the file that `distil` wrote
   pretraining_epochs: 11
   pretraining_device: cpu
   # For English: --vars.encoder FacebookAI/roberta-base --vars.questions squad11_dev
@@ -76,7 +77,7 @@ assets:
     extra: true
 
 workflows:
-  all: [unpack, convert, vectors, pretrain, train, evaluate, assemble, ranker, package]
+  all: [unpack, convert, vectors, pretrain, train, assemble, evaluate, ranker, package]
   transformer: [unpack, convert, train_transformer, evaluate_transformer, assemble_transformer, package_transformer]
   # The general questions are share-alike, and so may the result be.
   two_step: [unpack, convert, questions, first_step, second_step, evaluate_transformer, assemble_transformer, package_transformer]
@@ -116,7 +117,7 @@ commands:
       - >-
         python -m spacy train configs/small_${vars.lang}.cfg --output ${vars.work}/${vars.lang}/small
         --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
-        --paths.encoder ${vars.work}/${vars.lang}/encoder.safetensors
+        --paths.encoder ${vars.work}/${vars.lang}/encoder.safetensors --paths.distilled ${vars.distilled}
         --training.max_steps ${vars.steps} --gpu-id ${vars.gpu}
     deps:
       - configs/small_${vars.lang}.cfg
@@ -124,21 +125,23 @@ commands:
       - ${vars.work}/${vars.lang}/encoder.safetensors
     outputs: ["${vars.work}/${vars.lang}/small/model-best"]
 
-  - name: evaluate
-    help: Score the trained heads on the test splits
+  - name: assemble
+    help: Give each head its copy of the encoder, calibrate it on dev, and save the pipeline
     script:
       - >-
-        python -m finspacy.training evaluate ${vars.work}/${vars.lang}/small/model-best
-        ${vars.work}/${vars.lang}/corpus/test --output ${vars.work}/${vars.lang}/metrics.json --gpu-id ${vars.gpu}
+        python -m finspacy.training assemble ${vars.work}/${vars.lang}/small/model-best
+        ${vars.work}/${vars.lang}/corpus/dev ${vars.work}/${vars.lang}
     deps: ["${vars.work}/${vars.lang}/small/model-best", "${vars.work}/${vars.lang}/corpus"]
-    outputs: ["${vars.work}/${vars.lang}/metrics.json"]
-
-  - name: assemble
-    help: Give each head its copy of the encoder, and save the pipeline
-    script:
-      - python -m finspacy.training assemble ${vars.work}/${vars.lang}/small/model-best ${vars.work}/${vars.lang}
-    deps: ["${vars.work}/${vars.lang}/small/model-best"]
     outputs: ["${vars.work}/${vars.lang}/pipeline"]
+
+  - name: evaluate
+    help: Score the pipeline on the test splits
+    script:
+      - >-
+        python -m finspacy.training evaluate ${vars.work}/${vars.lang}/pipeline
+        ${vars.work}/${vars.lang}/corpus/test --output ${vars.work}/${vars.lang}/metrics.json --gpu-id ${vars.gpu}
+    deps: ["${vars.work}/${vars.lang}/pipeline", "${vars.work}/${vars.lang}/corpus"]
+    outputs: ["${vars.work}/${vars.lang}/metrics.json"]
 
   - name: ranker
     help: Train the evidence ranker on the pairs that the pipeline finds
@@ -168,6 +171,15 @@ commands:
         --paths.encoder ${vars.encoder} --training.max_steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
     deps: ["configs/transformer_${vars.lang}.cfg", "${vars.work}/${vars.lang}/corpus"]
     outputs: ["${vars.work}/${vars.lang}/transformer/trained/model-last"]
+
+  - name: distil
+    help: Have the transformer label public text, for `train`
+    script:
+      - >-
+        python -m finspacy.training distil ${vars.work}/${vars.lang}/transformer/trained/model-last
+        ${vars.work}/${vars.lang}/corpus/unlabelled/passages.jsonl ${vars.work}/${vars.lang}/distilled.jsonl --gpu-id ${vars.gpu}
+    deps: ["${vars.work}/${vars.lang}/transformer/trained/model-last", "${vars.work}/${vars.lang}/corpus"]
+    outputs: ["${vars.work}/${vars.lang}/distilled.jsonl"]
 
   - name: questions
     help: Convert the general questions, which `spacy project assets --extra` fetches

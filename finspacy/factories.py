@@ -33,8 +33,13 @@ def make_small_encoder(
 
 
 @registry.readers("finspacy.Corpus.v1")
-def make_corpus(path: str, mix: dict[str, float] | None = None) -> Callable:
-    return _imported("training.corpus:Corpus")(path, mix)
+def make_corpus(
+    path: str,
+    mix: dict[str, float] | None = None,
+    recombine: dict[str, float] | None = None,
+    extra: str | None = None,
+) -> Callable:
+    return _imported("training.corpus:Corpus")(path, mix, recombine, extra)
 
 
 @Language.factory("fin_sentencizer", assigns=["doc.spans", "token.is_sent_start"])

@@ -10,13 +10,16 @@ PREFIX = "fin_"
 PLACES = "fin_places"  # in user_data: the Doc's size, and each group in characters
 
 
+def spellings_of(doc: Doc) -> list[str]:
+    """Each token's text, without making a Token of it."""
+    keys = doc.to_array(ORTH).tolist()
+    return list(map({key: doc.vocab.strings[key] for key in set(keys)}.__getitem__, keys))
+
+
 def text_of(doc: Doc) -> str:
-    """`doc.text`, without making a Token of every word."""
-    orths, spaces = doc.to_array([ORTH, SPACY]).reshape(-1, 2).T
-    keys = orths.tolist()
-    spellings = {key: doc.vocab.strings[key] for key in set(keys)}
-    words = list(map(spellings.__getitem__, keys))
-    for i in spaces.nonzero()[0].tolist():
+    """`doc.text`, several times faster."""
+    words = spellings_of(doc)
+    for i in doc.to_array(SPACY).nonzero()[0].tolist():
         words[i] += " "
     return "".join(words)
 

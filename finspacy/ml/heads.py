@@ -67,7 +67,8 @@ class SalienceHead(nn.Module):
     """Yamaoka §2: self-attention over sentence vectors, learnt from the document's polarity.
 
     Two corrections to the attention start at zero, and stay there unless there are labels for them:
-    one for boilerplate, and one for the key sentence.
+    one for boilerplate, and one for the key sentence. The latter reads the sentences anew, since what
+    explains a view is not what gives it away, and learns how far to trust the attention.
     """
 
     def __init__(self, width: int, dropout: float):
@@ -75,28 +76,38 @@ class SalienceHead(nn.Module):
         self.sentences = SentenceVectors(width, dropout)
         self.attend = nn.Sequential(nn.Linear(width, width // 2), nn.Tanh(), nn.Linear(width // 2, 1))
         self.polarity = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 3))
+        self.candidates = SentenceVectors(width, dropout)
+        self.trust = nn.Parameter(torch.ones(1))
         self.context = SentenceContext(width, width // 2)
         self.compare = nn.Sequential(nn.Linear(width * 5 // 2, width), nn.ReLU(), nn.Dropout(dropout))
         self.key = nn.Linear(width, 1, bias=False)
         self.routine = nn.Linear(width, 1)
         for parameter in (*self.key.parameters(), *self.routine.parameters()):
             nn.init.zeros_(parameter)
+        self.register_load_state_dict_pre_hook(_share_first_reading)
 
     def forward(self, rows: Tensor, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
         """Log-probabilities of polarity and of salience, and logits of boilerplate."""
         sentences = self.sentences(rows, layout)
         docs, count = beside(layout.sentence_docs, rows), len(layout.docs)
         routine = self.routine(sentences)[:, 0]
-        attention = self.attend(sentences)[:, 0] + logsigmoid(-routine).detach()
+        attention, newsworthy = self.attend(sentences)[:, 0], logsigmoid(-routine).detach()
         # A weighted mean, so that polarity does not drift with the document's length.
-        documents = group_sum(
-            sentences * group_log_softmax(attention, docs, count).exp()[:, None], docs, count
-        )
-        compared = self.compare(
-            torch.cat([sentences, sentences * documents[docs], self.context(sentences, layout)], 1)
-        )
-        salience = group_log_softmax(attention + self.key(compared)[:, 0], docs, count)
+        weights = group_log_softmax(attention + newsworthy, docs, count).exp()
+        documents = group_sum(sentences * weights[:, None], docs, count)
+        candidates = self.candidates(rows, layout)
+        compared = torch.cat([candidates, sentences * documents[docs], self.context(candidates, layout)], 1)
+        key = self.trust * attention.detach() + newsworthy + self.key(self.compare(compared))[:, 0]
+        salience = group_log_softmax(key, docs, count)
         return self.polarity(documents).float().log_softmax(1), salience, routine
+
+
+def _share_first_reading(_: nn.Module, state: dict[str, Tensor], *__: object) -> None:
+    """Weights saved by 0.1 read each sentence once; with these, they give the results that they gave."""
+    if "trust" not in state:
+        state["trust"] = torch.ones(1)
+        for name in [name for name in state if name.startswith("sentences.")]:
+            state[name.replace("sentences.", "candidates.")] = state[name]
 
 
 class TokenTagger(nn.Module):

@@ -3,6 +3,7 @@
 import typer
 
 from finspacy.training.convert import convert
+from finspacy.training.distillation import distil
 from finspacy.training.evaluation import evaluate
 from finspacy.training.ranker import train_ranker
 from finspacy.training.shipping import assemble, package
@@ -10,7 +11,7 @@ from finspacy.training.sources import unpack
 from finspacy.training.vectors import build_vectors
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for step in (unpack, convert, evaluate, assemble, package):
+for step in (unpack, convert, distil, evaluate, assemble, package):
     app.command()(step)
 app.command("vectors")(build_vectors)
 app.command("ranker")(train_ranker)

@@ -9,15 +9,19 @@ from pathlib import Path
 import srsly
 
 from finspacy.lang import rules_for
+from finspacy.lang.sentences import sentence_bounds
 from finspacy.training.sources import Corpora, Record
 from finspacy.training.stance import split_stance
 
 MOST_POLARITY = {"train": 150_000, "dev": 3_000}
+PASSAGES = 60_000
+PASSAGE_SENTENCES = 5
+LEAST_PASSAGE = 100  # characters; longer ones hold more causes, and sentences to choose from
 ENDING = 8  # characters that may follow an effect which is a sentence's main clause
 
 
 def convert(lang: str, assets: Path, output: Path) -> None:
-    """Write OUTPUT/{train,dev,test}/SET.jsonl."""
+    """Write OUTPUT/{train,dev,test}/SET.jsonl, and OUTPUT/unlabelled for a teacher."""
     random.seed(0)
     corpora = Corpora(assets, lang)
     files: dict[tuple[str, str], list[Record]] = defaultdict(list)
@@ -32,6 +36,7 @@ def convert(lang: str, assets: Path, output: Path) -> None:
         if record["text"].strip() and not rules_for(lang).is_foreign(record["text"]):
             files[record["split"], name].append(record)
     files["train", "long_filings"] = list(_long_filings(corpora))
+    files["unlabelled", "passages"] = _passages(corpora, lang)
     shutil.rmtree(output, ignore_errors=True)
     for (split, name), records in files.items():
         (output / split).mkdir(parents=True, exist_ok=True)
@@ -80,6 +85,25 @@ def _long_filings(corpora: Corpora) -> Iterator[Record]:
             if part is review:
                 whole |= {"key_sentence": first + part["key_sentence"], "stance": part.get("stance")}
         yield whole
+
+
+def _passages(corpora: Corpora, lang: str) -> list[Record]:
+    """Unlabelled training text: a judged comment whole, and a report in runs of sentences."""
+    rules, passages = rules_for(lang), []
+    for record in corpora.unlabelled():
+        texts = [] if record["id"] in corpora.trained_ids else [record["text"]]
+        if "stance" not in record:
+            bounds = sentence_bounds(record["text"], rules)
+            starts = range(0, len(bounds), PASSAGE_SENTENCES)
+            runs = (bounds[i : i + random.randint(1, PASSAGE_SENTENCES)] for i in starts)
+            texts = [record["text"][run[0][0] : run[-1][1]] for run in runs]
+        passages += [
+            {"id": record["id"], "text": text, "stance": record.get("stance")}
+            for text in texts
+            if len(text) >= LEAST_PASSAGE
+        ]
+    chosen = random.sample(passages, min(len(passages), PASSAGES))
+    return [passage for passage in chosen if not rules.is_foreign(passage["text"])]
 
 
 def _polarity_records(corpora: Corpora, lang: str) -> Iterator[tuple[str, Record]]:

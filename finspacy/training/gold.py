@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 
 import numpy as np
+from spacy.attrs import SPACY
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from finspacy import results
 from finspacy.ml.layout import find_sentences, token_bounds
+from finspacy.spans import spellings_of
 from finspacy.training.sources import Record
 
 HEDGED = 0.3  # "may" and "likely" sound more uncertain than a fact, but stay below the threshold
@@ -17,7 +19,7 @@ SECOND_PASS = 0.25  # the weight of a second reading's key sentence
 
 def make_example(nlp: Language, record: Record) -> Example:
     predicted = nlp.make_doc(record["text"])
-    words, spaces = [token.text for token in predicted], [bool(token.whitespace_) for token in predicted]
+    words, spaces = spellings_of(predicted), predicted.to_array(SPACY).astype(bool).tolist()
     return Example(predicted, annotate(Doc(nlp.vocab, words=words, spaces=spaces), record))
 
 
@@ -57,6 +59,9 @@ def annotate(doc: Doc, record: Record) -> Doc:
         readings = [record[key] for key in ("key_sentence", "second_pass") if key in record]
         first, second = flags(readings[:1]), flags(readings[-1:])
         labels[results.SALIENCE] = ((1 - SECOND_PASS) * first + SECOND_PASS * second).tolist()
+    for key, scores in ((results.SALIENCE, "salience_scores"), (results.UNCERTAINTY, "uncertainty_scores")):
+        if scores in record:
+            labels[key] = record[scores]
     if "routine" in record:
         labels[results.ROUTINE] = flags(record["routine"]).tolist()
     if record.get("stance") is not None:

@@ -18,6 +18,7 @@ from finspacy.evidence.search import plain_query
 from finspacy.loading import load
 from finspacy.ml.layers import group_log_softmax, group_sum, groups_of
 from finspacy.ml.weights import save_half
+from finspacy.results import RELATION_ROLES
 from finspacy.scorers import agree
 from finspacy.training.sources import Corpora, Record, read_records
 
@@ -50,15 +51,18 @@ def labelled_reasons(
 
 def questions(nlp: Language, weights: Path, corpora: Corpora, split: str) -> Iterator[Question]:
     reader = reader_for(nlp.vocab.lang, str(weights))
-    texts, reasons = {}, defaultdict(list)
+    filings, reasons = {}, defaultdict(list)
     for filing, reason, causes in labelled_reasons(corpora, nlp.vocab.lang, split):
-        texts[filing["id"]] = filing["text"]
+        filings[filing["id"]] = filing
         reasons[filing["id"]].append((plain_query(reason, nlp.vocab.lang), causes))
-    for id_, text in texts.items():
+    for id_, filing in filings.items():
+        text = filing["text"]
         line = nlp(text)._.fin.to_dict()
         sentences = [(sentence["start"], sentence["end"]) for sentence in line["sentences"]]
         source = Source(nlp.vocab.lang, id_, text, sentences, None, None, None, {})
         pairs = [Pair.of_relation(source, relation) for relation in line["relations"]]
+        # Where the pipeline finds nothing, the labelled pairs still teach.
+        pairs = pairs or [Pair.of(source, [*map(r.get, RELATION_ROLES)], 1.0) for r in filing["relations"]]
         for reason, causes in reasons[id_]:
             # A search of all companies sees only a few pairs of each document.
             few = split == "train" and random.random() < 0.15

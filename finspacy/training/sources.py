@@ -109,7 +109,7 @@ class Corpora:
             text = text[record["offset"] : record["offset"] + record["sentences"][-1][1]]
         if text_md5(text) != record["text_md5"]:
             raise InputError(f"{path}: the text of {record['id']} is not the one that was labelled")
-        return record | {"text": text, "stance": self.public[record["id"]].get("stance")}
+        return {"stance": self.public[record["id"]].get("stance")} | record | {"text": text}
 
     def unlabelled(self, split: str = "train") -> list[Record]:
         """Public documents of a split, less those that our labels put on the other side."""

@@ -13,13 +13,12 @@ from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
 from finspacy.ml.layout import LETTER
 from finspacy.training.own.inputs import Log
-from finspacy.training.own.negatives import WAYS, draw_negatives
+from finspacy.training.own.negatives import draw_negatives
 from finspacy.training.own.spans import sentence_numbers, sentences_of
 from finspacy.training.own.splits import Parts, split_records
 from finspacy.training.own.word2vec import learn_vectors, split_words
 from finspacy.training.sources import Record
 
-NEGATIVES = WAYS
 NEGATIVES_A_POSITIVE = 1  # as in the paper; with more, a model learns the gap that a keyword leaves
 LEAST_POSITIVES = 10
 MOST_CANDIDATES = 100_000  # negatives that are compared with the centroid

@@ -16,7 +16,8 @@ from finspacy.training.own import starts
 from finspacy.training.own.baselines import BASELINES
 from finspacy.training.own.fitting import fit, score
 from finspacy.training.own.inputs import Log, read_inputs
-from finspacy.training.own.news import NEGATIVES, uncertainty_parts
+from finspacy.training.own.negatives import DEFAULT_WAY, WAYS
+from finspacy.training.own.news import uncertainty_parts
 from finspacy.training.own.notes import note_records
 from finspacy.training.own.pipes import threads_for
 from finspacy.training.own.report import Report
@@ -46,7 +47,7 @@ def train(
     key_column: str | None = None,
     stances: Mapping[str, str] | None = None,
     keywords: Sequence[str] = (),
-    negatives: str = "random",
+    negatives: str = DEFAULT_WAY,
     encoding: str | None = None,
     progress: Callable[[str], object] = _to_stderr,
 ) -> Report:
@@ -59,7 +60,7 @@ def train(
         )
     if component != "fin_salience" and (stance_column or key_column or stances):
         raise InputError("stances and key sentences train only fin_salience")
-    if component != "fin_uncertainty" and (keywords or negatives != "random"):
+    if component != "fin_uncertainty" and (keywords or negatives != DEFAULT_WAY):
         raise InputError("keywords and negatives train only fin_uncertainty")
     nlp = _whole_pipeline(model, lang)
     # With a vocabulary of its own: the saved one would otherwise list every word of the user's notes.
@@ -114,8 +115,8 @@ def _check_options(component: str, folder: Path, negatives: str, steps: int | No
         raise InputError(f"cannot train {component!r}; choose one of {', '.join(BASELINES)}")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not an empty folder; name a new one")
-    if negatives not in NEGATIVES:
-        raise InputError(f"negatives is one of {', '.join(NEGATIVES)}, not {negatives!r}")
+    if negatives not in WAYS:
+        raise InputError(f"negatives is one of {', '.join(WAYS)}, not {negatives!r}")
     if steps is not None and steps < 1:
         raise InputError(f"steps must be at least 1, not {steps}")
 
