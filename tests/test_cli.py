@@ -64,11 +64,27 @@ def listed(cli):
     return {row["id"]: row for row in cli("list", "s.db", "--format", "jsonl").records}
 
 
-def test_help_imports_neither_spacy_nor_torch():
-    command = [sys.executable, "-X", "importtime", "-m", "finspacy", "--help"]
+def test_brief_leaves_no_log_beside_the_store(store):
+    write_rows("notes.jsonl", {"text": NOTE, "company": "6301"})
+    command = [sys.executable, "-m", "finspacy", "brief", store, "notes.jsonl"]
+    assert "filing.txt" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert [path.name for path in Path().glob("s.db*")] == [store]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--help"], "analyze"),
+        (["list", "s.db"], "6301"),
+        (["remove", "s.db", "filing.txt"], "1 document removed"),
+        (["add", "s.db", "filing.txt", *DETAILS], "1 already there"),
+    ],
+)
+def test_commands_with_nothing_to_analyse_import_neither_spacy_nor_torch(store, arguments, said):
+    command = [sys.executable, "-X", "importtime", "-m", "finspacy", *arguments]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert "analyze" in result.stdout
+    assert said in result.stdout + result.stderr
     assert "typer" in imported
     assert not imported & {"spacy", "torch"}
 

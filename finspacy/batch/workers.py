@@ -1,5 +1,7 @@
 """Where chunks are analysed: in this process, or in several others."""
 
+import atexit
+import gc
 import os
 import signal
 import threading
@@ -17,6 +19,7 @@ from finspacy.errors import PipelineError
 Analyse = Callable[[Sequence[Document]], Results]
 Submit = Callable[[Sequence[Document]], Future[Results]]
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+OBJECTS_A_COLLECTION = 50_000
 
 _in_this_worker: Analyse
 
@@ -42,6 +45,12 @@ def start_workers(recipe: Recipe, processes: int) -> Iterator[Submit]:
         pool.shutdown(kill_workers=True)
 
 
+def collect_garbage_rarely() -> None:
+    """For a process of our own. Searching torch and spaCy's modules for garbage is a fifth of a short run."""
+    gc.set_threshold(OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
+
+
 def finished(results: Results) -> Future[Results]:
     future: Future[Results] = Future()
     future.set_result(results)
@@ -62,6 +71,7 @@ def _loading_on_use(recipe: Recipe) -> Analyse:
 
 def _begin(recipe: Recipe, parent: int) -> None:
     global _in_this_worker
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     if os.name == "posix":  # elsewhere a process does not learn that it is an orphan
         threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from finspacy.errors import InputError
+from finspacy.evidence.citing import cite
 from finspacy.evidence.mentions import Event
 from finspacy.evidence.pairs import Pair
 from finspacy.evidence.phrases import PhraseReader
@@ -97,7 +98,7 @@ class _Walk:
         for (pair, share), tone in zip(pairs.items(), _tones(self.reader, list(pairs)), strict=True):
             self.count += 1
             number = self.count
-            cited = pair.cite(share * pair.score, *((0.0, share) if self.side == "cause" else (share, 0.0)))
+            cited = cite(pair, share * pair.score, *((0.0, share) if self.side == "cause" else (share, 0.0)))
             tone = None if self._on_balance_sheet(pair) else tone
             yield Link(**vars(cited), number=number, step=step, parent=parent, tone=tone)
             if step < self.steps:

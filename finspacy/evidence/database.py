@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,6 +42,8 @@ class Database:
         self.path = path
         self._absolute = path.resolve()
         self._local = threading.local()
+        # A pipeline never closes its store, and an open one would leave its write-ahead log behind.
+        weakref.finalize(self, _close, self._local)
         is_new = not path.exists() or (path.is_file() and not path.stat().st_size)
         if is_new and create_for:
             self._create(create_for)
@@ -99,5 +102,9 @@ class Database:
         return self.transaction("IMMEDIATE", before="PRAGMA journal_mode = WAL")
 
     def close(self) -> None:
-        if connection := vars(self._local).pop(str(os.getpid()), None):
-            connection.close()
+        _close(self._local)
+
+
+def _close(connections: threading.local) -> None:
+    if connection := vars(connections).pop(str(os.getpid()), None):
+        connection.close()

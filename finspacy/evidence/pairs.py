@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 from finspacy.lang.vocabulary import vocabulary_for
-from finspacy.results import RELATION_ROLES, Evidence, Quote
 
 Bounds = tuple[int, int]
 HEADING_REACH = 25  # sentences
@@ -34,10 +33,10 @@ class Source:
         return max(bisect_right(self._starts, offset) - 1, 0)
 
     def sentence(self, index: int) -> str:
-        return self.text[slice(*self.sentences[index])]
+        return self.text_at(self.sentences[index])
 
-    def quote(self, bounds: Bounds) -> Quote:
-        return Quote(*bounds, self.text[slice(*bounds)])
+    def text_at(self, bounds: Bounds) -> str:
+        return self.text[slice(*bounds)]
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class Pair:
     @classmethod
     def of_relation(cls, source: Source, relation: dict[str, Any]) -> "Pair":
         """From a relation of `doc._.fin.to_dict()`."""
-        quotes = map(relation.get, RELATION_ROLES)
+        quotes = map(relation.get, ("cause", "effect", "clue", "subject"))
         return cls.of(
             source, [quote and (quote["start"], quote["end"]) for quote in quotes], relation.get("score", 1.0)
         )
@@ -86,12 +85,12 @@ class Pair:
 
     @property
     def cause_text(self) -> str:
-        return self.source.quote(self.cause).text
+        return self.source.text_at(self.cause)
 
     @property
     def effect_text(self) -> str:
         """With its subject."""
-        return " ".join(self.source.quote(span).text for span in (self.subject, self.effect) if span)
+        return " ".join(self.source.text_at(span) for span in (self.subject, self.effect) if span)
 
     @property
     def topic_text(self) -> str:
@@ -104,26 +103,4 @@ class Pair:
         fold = vocabulary_for(self.source.lang).fold
         return self.source.company, *(
             "".join(fold(text).split()) for text in (self.cause_text, self.topic_text)
-        )
-
-    def cite(self, score: float, similarity: float, relatedness: float) -> Evidence:
-        source, details = self.source, self.source.details
-        return Evidence(
-            document=source.id,
-            company=source.company,
-            name=details.get("name"),
-            published=source.published,
-            source=details.get("source"),
-            page=bisect_right(details.get("page_starts") or (), self.cause[0]) or None,
-            row=details.get("row"),
-            cause=source.quote(self.cause),
-            effect=source.quote(self.effect),
-            subject=source.quote(self.subject) if self.subject else None,
-            sentence=source.quote(
-                (source.sentences[self.passage[0]][0], source.sentences[self.passage[-1]][1])
-            ),
-            heading=source.quote(source.sentences[self.headings[0]]) if self.headings else None,
-            score=round(score, 3),
-            similarity=round(similarity, 3),
-            relatedness=round(relatedness, 3),
         )

@@ -61,7 +61,7 @@ class PhraseReader:
 
     def read(self, texts: Iterable[str]) -> dict[str, Phrase]:
         known = vars(self._local).setdefault("phrases", {})
-        if sum(len(phrase.vectors) for phrase in known.values()) > MOST_REMEMBERED:
+        if sum(len(phrase.token_starts) for phrase in known.values()) > MOST_REMEMBERED:
             known.clear()
         texts = list(dict.fromkeys(texts))
         if new := [text for text in texts if text not in known]:

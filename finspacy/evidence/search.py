@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from finspacy.errors import InputError
+from finspacy.evidence.citing import cite
 from finspacy.evidence.matching import match
 from finspacy.evidence.pairs import Pair
 from finspacy.evidence.phrases import PhraseReader
@@ -90,7 +91,7 @@ def _ranked(
     rows = {pairs[i]: i for i in np.flatnonzero(usable)}
     for pair in shortlist({pair: float(chances[i]) for pair, i in rows.items()}):
         i = rows[pair]
-        yield pair.cite(float(chances[i]), float(matches.similarity[i]), float(matches.relatedness[i]))
+        yield cite(pair, float(chances[i]), float(matches.similarity[i]), float(matches.relatedness[i]))
 
 
 def _aboutness(reader: PhraseReader, query: str, pairs: list[Pair], scope: Scope) -> np.ndarray:

@@ -3,12 +3,10 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
-
-from spacy.tokens import Doc
+from typing import TYPE_CHECKING, Any
 
 from finspacy.documents import Document
 from finspacy.errors import StoreError
@@ -18,6 +16,9 @@ from finspacy.evidence.retrieval import indexed_terms
 from finspacy.evidence.scope import digest_of, moment_of
 from finspacy.lang import check_language, rules_for
 from finspacy.metadata import normalise_company, normalise_date
+
+if TYPE_CHECKING:  # listing and removing documents need no spaCy
+    from spacy.tokens import Doc
 
 Line = dict[str, Any]  # as `doc._.fin.to_dict()` gives
 DETAILS = ("kind", "name", "source", "row", "page_starts", "meta")
@@ -39,19 +40,19 @@ class EvidenceStore:
                 f"{self.path} holds {rules_for(self.lang).name} documents; use --lang {self.lang}"
             )
 
-    def add(self, analysis: Line | Doc) -> str:
+    def add(self, analysis: "Line | Doc") -> str:
         """Add an analysed document in place of any with its id. Gives "added", "replaced" or "unchanged"."""
         return next(self.add_each([analysis]))[1]
 
-    def add_many(self, analyses: Iterable[Line | Doc]) -> Counter[str]:
+    def add_many(self, analyses: Iterable["Line | Doc"]) -> Counter[str]:
         """Faster than one by one. Gives how many were added, replaced and unchanged."""
         return Counter(status for _, status in self.add_each(analyses))
 
-    def add_each(self, analyses: Iterable[Line | Doc]) -> Iterator[tuple[str, str]]:
+    def add_each(self, analyses: Iterable["Line | Doc"]) -> Iterator[tuple[str, str]]:
         """Adds as it is iterated, and gives each id and what became of it once it is safely stored."""
         group, size = [], 0
         for analysis in analyses:
-            group.append(analysis._.fin.to_dict() if isinstance(analysis, Doc) else analysis)
+            group.append(analysis if isinstance(analysis, Mapping) else analysis._.fin.to_dict())
             size += len(group[-1]["text"])
             if size >= CHARACTERS_A_COMMIT:
                 yield from self._commit(group)
@@ -102,7 +103,8 @@ class EvidenceStore:
                 return
             first = rows[-1][0] + "\0"
             for id_, code, published, details, pairs in rows:
-                known = {key: json.loads(details).get(key) for key in ("name", "kind", "source")}
+                stored = json.loads(details)
+                known = {key: stored.get(key) for key in ("name", "kind", "source")}
                 yield {"id": id_, "company": code, "published": published, **known, "pairs": pairs}
 
     def remove(self, ids: Iterable[str] | str) -> int:
