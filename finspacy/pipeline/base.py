@@ -91,22 +91,7 @@ class HeadPipe(TrainablePipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in batches_of(stream, batch_size):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception:
-                # One by one, so that the error handler is given only the Doc at fault.
-                yield from self._singly(docs)
-            else:
-                yield from docs
-
-    def _singly(self, docs: list[Doc]) -> Iterator[Doc]:
-        for doc in docs:
-            try:
-                self.set_annotations([doc], self.predict([doc]))
-            except Exception as error:
-                self.get_error_handler()(self.name, self, [doc], error)
-            else:
-                yield doc
+            yield from annotated(self, docs)
 
     def update(
         self,
@@ -161,6 +146,21 @@ class HeadPipe(TrainablePipe):
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
         self.load_pretrained()
         super().to_disk(path, exclude=exclude)
+
+
+def annotated(pipe: TrainablePipe, docs: list[Doc]) -> Iterator[Doc]:
+    """A batch that fails is read again one by one, so that the error handler gets only the Doc at fault."""
+    try:
+        pipe.set_annotations(docs, pipe.predict(docs))
+    except Exception as error:
+        if len(docs) == 1:
+            pipe.get_error_handler()(pipe.name, pipe, docs, error)
+            return
+    else:
+        yield from docs
+        return
+    for doc in docs:
+        yield from annotated(pipe, [doc])
 
 
 def batches_of(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:

@@ -10,6 +10,7 @@ from finspacy.evidence.scope import Scope
 from finspacy.evidence.search import LEAST_SCORE, Answer, explain
 from finspacy.evidence.store import EvidenceStore
 from finspacy.results import DOCUMENT, FORECASTS
+from finspacy.spans import text_of
 
 
 class EvidenceFinder(Pipe):
@@ -42,7 +43,7 @@ class EvidenceFinder(Pipe):
                 f'{self.name} needs forecasts; use nlp.add_pipe("fin_forecast", before="{self.name}")'
             )
         self.store.require_language(doc.lang_)
-        text = doc.text
+        text = text_of(doc)
         scope = Scope.of_note(text, doc.user_data.get(DOCUMENT, {}), self.days)
         for forecast in doc.user_data[FORECASTS]:
             answer: Answer = Answer(no_evidence="the note gives no reason")

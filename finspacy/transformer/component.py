@@ -15,7 +15,7 @@ from thinc.api import Model, Optimizer
 from thinc.types import Floats2d
 
 from finspacy.errors import PipelineError
-from finspacy.pipeline.base import batches_of
+from finspacy.pipeline.base import annotated, batches_of
 from finspacy.transformer.encoder import TransformerEncoder
 from finspacy.transformer.listener import NO_ENCODER, Listener
 
@@ -65,14 +65,7 @@ class SharedTransformer(Tok2Vec):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         # Ending where the heads' batches end, so that they finish with these Docs before more are read.
         for batches in minibatch(batches_of(stream, batch_size), HEAD_BATCHES):
-            docs = list(chain.from_iterable(batches))
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception:
-                # One by one, so that the error handler is given only the Doc at fault.
-                yield from super().pipe(docs, batch_size=1)
-            else:
-                yield from docs
+            yield from annotated(self, list(chain.from_iterable(batches)))
 
     def predict(self, docs: Iterable[Doc]) -> list[Floats2d]:
         return self.model.predict(list(docs))
