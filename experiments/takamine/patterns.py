@@ -1,0 +1,68 @@
+"""Takamine §4: Sakaji's patterns, alone and filtered by fin_clues, beside fin_causal."""
+
+from functools import cache, partial
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.training import Example
+
+import finspacy
+from experiments.runs import Run, launch, shipped
+from experiments.takamine.labels import PAGE, digest, read_corpora, resampled
+from finspacy.scorers import score_causal
+from finspacy.training.gold import annotate
+from finspacy.training.sources import Record
+
+NAME = "takamine_patterns"
+SETS = {
+    "causal_ja_filings": "Securities reports",
+    "causal_ja_survey": "Survey comments",
+    "causal_ja_tanshin": "決算短信",
+}
+METHODS = ("Patterns", "Patterns after `fin_clues`", "`fin_causal`, our default")
+MEASURES = {
+    "relation_clue_f1": "Clue",
+    "pair_f1": "Pair",
+    "pair_exact_f1": "Exact pair",
+    "subject_f1": "Subject",
+}
+CLUE_LIST = Path(finspacy.__file__).parent / "lang" / "ja" / "causal_clues.tsv"
+
+
+@cache
+def ginza() -> Language:
+    nlp = spacy.load("ja_ginza", exclude=["ner"])
+    nlp.add_pipe("fin_sentencizer", first=True)
+    return nlp
+
+
+def score_methods(records: list[Record]) -> list[list[str]]:
+    texts = [record["text"] for record in records]
+    parsed = list(ginza().pipe(texts, batch_size=16))
+    clues, patterns = (ginza().create_pipe(name) for name in ("fin_clues", "fin_causal_patterns"))
+    default = finspacy.load("ja", only=["fin_sentencizer", "fin_clues", "fin_causal"])
+    rows = []
+    # These are lazy, so the patterns are scored alone before fin_clues marks the same Docs.
+    for docs in (patterns.pipe(parsed), patterns.pipe(clues.pipe(parsed)), default.pipe(texts)):
+        examples = [
+            Example(doc, annotate(default.make_doc(record["text"]), record))
+            for doc, record in zip(docs, records, strict=True)
+        ]
+        rows.append(resampled(examples, lambda sample: [*map(score_causal(sample).get, MEASURES)]))
+    return rows
+
+
+def experiment(run: Run) -> None:
+    labelled, rows = read_corpora(run).labelled, []
+    for name, title in SETS.items():
+        if records := [record for record in labelled.get(name, ()) if record["split"] == "test"]:
+            key = (name, digest(records), digest(CLUE_LIST.read_bytes()), shipped("ja"))
+            scores = run.once(key, partial(score_methods, records))
+            titles = (f"{title} ({len(records)})", "", "")
+            rows += [[*heads, *cells] for *heads, cells in zip(titles, METHODS, scores, strict=True)]
+    run.report(PAGE, "patterns", ["Set (documents)", "Method", *MEASURES.values()], rows)
+
+
+if __name__ == "__main__":
+    launch(NAME, experiment)

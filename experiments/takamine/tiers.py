@@ -1,0 +1,66 @@
+"""Our own pipelines' verdicts on the cases of table 2, from each case's whole text."""
+
+from collections import defaultdict
+
+from sklearn.metrics import f1_score
+from spacy.language import Language
+
+import finspacy
+from experiments.takamine.cases import CLUES, Case, Splits
+from finspacy.loading import blank
+from finspacy.results import CLUE_SCORES
+from finspacy.scorers import overlap
+from finspacy.training.own.fitting import fit
+from finspacy.training.own.inputs import Log
+from finspacy.training.own.pipes import pipe_of
+from finspacy.training.own.starts import from_weights
+from finspacy.training.sources import Record
+
+THRESHOLDS = (0.0, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99)  # 0 keeps every clue that the component finds
+
+
+def clue_finder(model: str) -> Language:
+    return finspacy.load(model, only=["fin_clues"])
+
+
+def chances(nlp: Language, cases: list[Case]) -> list[float]:
+    """The score of the clue that was found at each case, or 0."""
+    texts = list(dict.fromkeys(case.text for case in cases))
+    found = {
+        text: [
+            ((clue.start_char, clue.end_char), chance)
+            for clue, chance in zip(doc._.fin.clues, doc.user_data[CLUE_SCORES], strict=True)
+        ]
+        for text, doc in zip(texts, nlp.pipe(texts), strict=True)
+    }
+    return [
+        max((chance for bounds, chance in found[case.text] if overlap(case.bounds, bounds)), default=0.0)
+        for case in cases
+    ]
+
+
+def with_dev_threshold(splits: Splits, known: dict[Case, float]) -> list[bool]:
+    """Our heads learn at the natural rates, which a balanced test does not have."""
+    least = {}
+    for clue in CLUES:
+        dev = [case for case in splits["dev"] if case.clue == clue]
+        scores = [f1_score([c.causal for c in dev], [known[c] > t for c in dev]) for t in THRESHOLDS]
+        least[clue] = THRESHOLDS[scores.index(max(scores))]
+    return [known[case] > least[case.clue] for case in splits["test"]]
+
+
+def fine_tuned(splits: Splits, steps: int) -> Language:
+    """The shipped fin_clues, trained further as `finspacy train` would."""
+    nlp = clue_finder("ja")
+    pipe_of(nlp, "fin_clues").load_pretrained()
+    recipe = from_weights(nlp, "fin_clues", freeze_encoder=False)
+    parts = {split: _records(splits[split]) for split in ("train", "dev")}
+    fit(nlp, "fin_clues", blank("ja"), parts, recipe, steps, Log(lambda _: None))
+    return nlp
+
+
+def _records(cases: list[Case]) -> list[Record]:
+    relations: dict[str, list[Record]] = defaultdict(list)
+    for case in cases:
+        relations[case.text] += [{"clue": case.bounds}] * case.causal
+    return [{"text": text, "relations": clues} for text, clues in relations.items()]
