@@ -11,10 +11,11 @@ import pyarrow as pa
 from ray.data import ActorPoolStrategy, Dataset
 
 from finspacy.batch.chunks import CHUNK_DOCUMENTS, in_chunks
-from finspacy.batch.parquet import ANALYSIS, ERROR, check_columns, row_document
+from finspacy.batch.parquet import ANALYSIS, ERROR, row_document
 from finspacy.batch.recipe import Recipe, as_tuple
 from finspacy.documents import Document
 from finspacy.errors import InputError
+from finspacy.readers.columns import required_columns
 
 ADDED = pa.schema(
     {"fin_polarity": pa.string(), "fin_uncertainty": pa.float64(), ANALYSIS: pa.string(), ERROR: pa.string()}
@@ -56,7 +57,7 @@ class Stage:
 
     def __call__(self, table: pa.Table) -> pa.Table:
         table = table.drop_columns([name for name in ADDED.names if name in table.column_names])
-        check_columns(table.column_names, self.columns)
+        required_columns(table.column_names, self.columns)
         rows = [self._document(values) for values in table.to_pylist()]
         chunks = in_chunks(row for row in rows if isinstance(row, Document))
         lines = (line for chunk in chunks for line in self.analyser(chunk))

@@ -9,11 +9,10 @@ from typing import Any
 
 from finspacy.documents import MOST_CHARACTERS, Document
 from finspacy.errors import InputError
-from finspacy.metadata import normalise_company, normalise_date
-from finspacy.readers.columns import find_columns, json_safe, row_details
+from finspacy.readers.columns import find_columns, json_safe, required_columns, row_details
 from finspacy.readers.formats import cause_of
 from finspacy.readers.limits import check_limit
-from finspacy.readers.sidecar import Sidecar, load_sidecar
+from finspacy.readers.sidecar import known_details
 
 ANALYSIS, ERROR = "fin_analysis", "fin_error"
 ROWS_AT_ONCE = 256
@@ -30,9 +29,7 @@ def read_parquet(
     sidecar: str | Path | None = None,
     **text_options: object,
 ) -> Iterator[Document | InputError]:
-    options = {"company": normalise_company(company), "published": normalise_date(published), "kind": kind}
-    given = {field: value for field, value in options.items() if value}
-    known = load_sidecar(Path(sidecar)) if sidecar else Sidecar()
+    known = known_details(sidecar, company, published, kind)
     try:
         for row, values in enumerate(_rows(path, columns or {}), 1):
             try:
@@ -41,15 +38,10 @@ def read_parquet(
                 yield InputError(f"{path}, row {row}: {error}")
                 continue
             own_id = document.id or f"{id or path}:{row}"
-            details: dict[str, Any] = known.details(own_id, str(path)) | given
+            details: dict[str, Any] = known.details(own_id, str(path))
             yield replace(document, id=own_id, source=str(path), row=row, **details)
     except InputError as error:
         yield InputError(f"{path}: {error}")
-
-
-def check_columns(header: list[str], named: Mapping[str, str]) -> None:
-    if missing := {"text", *named} - find_columns(header, named).keys():
-        raise InputError(f"no {min(missing)} column among {', '.join(header[:20])}; name it")
 
 
 def row_document(values: dict[str, Any], named: Mapping[str, str]) -> Document:
@@ -86,7 +78,7 @@ def _rows(path: Path, named: Mapping[str, str]) -> Iterator[dict[str, Any]]:
     try:
         with path.open("rb") as stream, ParquetFile(stream) as file:
             if ANALYSIS not in file.schema_arrow.names:
-                check_columns(file.schema_arrow.names, named)
+                required_columns(file.schema_arrow.names, named)
             for rows in file.iter_batches(ROWS_AT_ONCE):
                 yield from rows.to_pylist()
     except (OSError, ArrowException) as error:

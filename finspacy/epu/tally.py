@@ -79,7 +79,7 @@ class Tally:
         """Every period from the first document to the last, and those that lie wholly within `base`."""
         filled = {period for cells in self.cells.values() for own in cells.values() for period in own}
         if not filled:
-            advice = "; give them a published date, or name its column" if self.undated else ""
+            advice = "; use --published-column, or --sidecar for files" if self.undated else ""
             raise InputError(f"no dated documents to make an index of{advice}")
         periods = labels_of((days_of(min(filled))[0], days_of(max(filled))[1]), self.period)
         inside = {p for p in periods if not base or base[0] <= days_of(p)[0] <= days_of(p)[1] <= base[1]}

@@ -55,6 +55,20 @@ def _find_columns(header: tuple[str, ...], named: tuple[tuple[str, str], ...]) -
     return found
 
 
+def required_columns(header: list[str], named: Mapping[str, str]) -> dict[str, str]:
+    """As `find_columns`, but the text and every named column must be there."""
+    columns = find_columns(header, named)
+    present = ", ".join(name[:30] for name in header[:20])
+    for field, name in named.items():
+        if field not in columns:
+            raise InputError(f"no {field} column {name!r} among {present}")
+    if "text" not in columns:
+        raise InputError(
+            f"no text column among {present}; name it with --text-column, or call it text, 本文 or コメント"
+        )
+    return columns
+
+
 def row_details(values: Mapping[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
     """The id, company, published, kind and name that a row states."""
     cells = {field: values[column] for field, column in columns.items() if field != "text"}

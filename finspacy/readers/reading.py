@@ -7,11 +7,10 @@ from pathlib import Path
 
 from finspacy.documents import MOST_CHARACTERS, Document
 from finspacy.errors import InputError
-from finspacy.metadata import normalise_company, normalise_date
 from finspacy.readers.files import find_files
 from finspacy.readers.formats import read_source
 from finspacy.readers.opening import check_options, open_source
-from finspacy.readers.sidecar import Sidecar, load_sidecar
+from finspacy.readers.sidecar import Sidecar, known_details
 from finspacy.readers.sources import Results
 
 
@@ -35,16 +34,14 @@ def read(
     A bad file or row raises InputError, or is passed to `on_error` and skipped. Bad options always raise.
     """
     check_options(columns, encoding, input_format)
-    options = {"company": normalise_company(company), "published": normalise_date(published), "kind": kind}
-    given = {field: value for field, value in options.items() if value}
-    known = load_sidecar(Path(sidecar)) if sidecar else Sidecar()
+    known = known_details(sidecar, company, published, kind)
     root = Path(path)
     for result in _results(root, known, columns, encoding, input_format):
         if isinstance(result, Document):
             place = str(result.source) if result.row is None else f"{result.source}:{result.row}"
             own_id = result.id or (place if id is None else id + place.removeprefix(str(root)))
             if len(result.text) <= MOST_CHARACTERS:
-                details = known.details(own_id, result.source or "") | given
+                details = known.details(own_id, result.source or "")
                 yield replace(result, id=own_id, **details)  # type: ignore[arg-type]
                 continue
             where = result.source if result.row is None else f"{result.source}, row {result.row}"

@@ -1,11 +1,13 @@
 """A table that gives the company, date, kind and name of files, by path, name, folder or id."""
 
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from os import PathLike
 from pathlib import Path, PurePosixPath
 
 from finspacy.errors import InputError
+from finspacy.metadata import normalise_company, normalise_date
 from finspacy.readers.columns import find_columns, json_safe, plain_name, row_details
 from finspacy.readers.rows import read_rows
 
@@ -17,6 +19,7 @@ FOLDER_NAMES = ("folder", "フォルダ", "フォルダ名")
 class Sidecar:
     path: Path | None = None
     entries: dict[str, dict[str, str]] = field(default_factory=dict)
+    given: dict[str, str] = field(default_factory=dict)  # for every document; it wins over the entries
 
     def details(self, document_id: str, source: str) -> dict[str, str]:
         """A file's entry wins over its folder's, a longer path over a shorter, and the id's over all."""
@@ -24,13 +27,20 @@ class Sidecar:
         if self.entries:
             for key in [*_keys_of(source), _key(document_id)]:
                 found |= self.entries.get(key, {})
-        return found
+        return found | self.given
 
 
-def load_sidecar(path: Path) -> Sidecar:
+def known_details(
+    table: str | PathLike[str] | None, company: object, published: object, kind: str | None
+) -> Sidecar:
+    options = {"company": normalise_company(company), "published": normalise_date(published), "kind": kind}
+    given = {name: value for name, value in options.items() if value}
+    if not table:
+        return Sidecar(given=given)
+    path = Path(table)
     # Callers that read file by file would otherwise parse it once a file.
     status = path.stat() if path.is_file() else None
-    return _load(path, path.resolve(), status and (status.st_mtime_ns, status.st_size))
+    return replace(_load(path, path.resolve(), status and (status.st_mtime_ns, status.st_size)), given=given)
 
 
 @lru_cache(maxsize=1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from finspacy.errors import InputError
-from finspacy.readers.columns import Rows, find_columns, row_document
+from finspacy.readers.columns import Rows, find_columns, required_columns, row_document
 from finspacy.readers.sources import Results, Source
 
 HEADER_ROWS = 30  # titles, notes and empty rows may stand above the header
@@ -49,7 +49,7 @@ def documents(source: Source, rows: Rows) -> Results:
             yield row
             continue
         number, values = row
-        columns = columns or _required_columns(list(values), source.columns)
+        columns = columns or required_columns(list(values), source.columns)
         yield from row_document(source, number, values, columns)
     if columns is None:
         raise InputError("the table has no rows below its header")
@@ -69,14 +69,3 @@ def _unique_names(header: list[str]) -> list[tuple[str, bool]]:
         name = cell.strip()
         names[name if name and name not in names else f"{name or 'column'} {position}"] = bool(name)
     return list(names.items())
-
-
-def _required_columns(header: list[str], named: Mapping[str, str]) -> dict[str, str]:
-    columns = find_columns(header, named)
-    present = ", ".join(name[:30] for name in header[:20])
-    for field, name in named.items():
-        if field not in columns:
-            raise InputError(f"no {field} column {name!r} among {present}")
-    if "text" not in columns:
-        raise InputError(f"no text column among {present}; name it, or call it text, 本文 or コメント")
-    return columns
