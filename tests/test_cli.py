@@ -267,6 +267,25 @@ def test_brief_explains_the_forecast_that_is_asked(cli, store):
     assert "note.txt: the forecast '増配' is not" in cli("brief", store, "note.txt", "--forecast", "増配").err
 
 
+def test_why_cautions_on_standard_error_unless_the_company_is_given(cli, store):
+    assert cli("why", store, "売上高が減少した").err.startswith("Caution: no company was given")
+    assert cli("why", store, "売上高が減少した", "--company", "6301").err == ""
+
+
+def test_brief_says_what_the_notes_lack(cli, store):
+    write("note.txt", NOTE)
+    result = cli("brief", store, "note.txt")
+    assert "none: the note has no company" in result.out
+    assert "1 note has no company" in result.err and "1 note has no date" in result.err
+    assert cli("brief", store, "note.txt", *DETAILS).err == ""
+
+
+def test_a_missing_column_is_answered_with_its_option(cli):
+    write("t.csv", f"取材日,取材メモ\n2024-05-01,{YEN}\n")
+    assert "--text-column" in cli("analyze", "t.csv").err
+    assert "--published-column" in cli("index", "t.csv", "--text-column", "取材メモ").err
+
+
 def test_remove_takes_out_only_known_documents(cli, store):
     assert cli("remove", store, "filing.txt", "gone").status == 1
     assert cli("remove", store, "filing.txt").err == "1 document removed.\n"

@@ -62,6 +62,33 @@ def test_why_names_the_filter_that_left_nothing(store):
     assert finspacy.why(store, "営業減益", as_of="2025-01-01", days=None)
 
 
+def test_an_answer_that_may_be_another_companys_says_so(nlp, store):
+    assert "--company" in finspacy.why(store, "他社の営業減益").caution
+    assert finspacy.why(store, "営業減益", company="9999").caution is None
+    store.add(nlp(finspacy.make_doc(nlp, FILING, id="nobody's")))
+    for answer in (finspacy.why(store, "営業減益", "1111"), finspacy.chain(store, "鋼材価格の上昇", "1111")):
+        assert answer and "no document of company 1111" in answer.caution
+
+
+def test_a_name_in_place_of_a_code_is_answered_with_the_code(nlp, store):
+    store.add(nlp(FILING)._.fin.to_dict() | {"id": "named", "company": "1111", "name": "架空工業株式会社"})
+    assert "架空工業株式会社 is there as 1111" in finspacy.why(store, "営業減益", "架空工業").no_evidence
+
+
+@pytest.mark.parametrize(
+    "text, published, cited",
+    [
+        (NOTE, "2024-05-10", {"q4"}),
+        (NOTE, "2024-05-01", set()),  # nothing tells the two apart
+        (NOTE + FILING.splitlines()[-1], "2024-05-10", set()),  # a later version of it
+    ],
+)
+def test_a_note_may_share_its_id_with_a_filing(store, text, published, cited):
+    nlp = briefer(store.path)
+    doc = nlp(finspacy.make_doc(nlp, text, id="q4", company="9999", published=published))
+    assert {evidence.document for evidence in doc._.fin.forecasts[0].evidence} == cited
+
+
 def test_a_repeated_passage_is_shown_once_from_the_latest(nlp, store):
     store.add(
         nlp(finspacy.make_doc(nlp, "四半期報告\n" + FILING, id="q1", company="9999", published="2024-08-01"))
@@ -165,6 +192,13 @@ def test_chain_follows_an_effect_to_another_company(season):
     assert {document: link.step for document, link in links.items()} == {"news": 1, "exporter": 1, "q4": 2}
     assert links["q4"].parent == links["news"].number
     assert (links["exporter"].tone, links["q4"].tone) == ("good", "bad")
+
+
+def test_chain_keeps_results_apart_in_documents_without_a_company(nlp, store):
+    texts = {"a": "円安により、売上高が増加しました。", "b": "売上高の増加により、営業利益が増加しました。"}
+    for company, documents in [(None, ["a"]), ("1111", ["a", "b"])]:
+        store.add_many(nlp(finspacy.make_doc(nlp, texts[id_], id=id_, company=company)) for id_ in texts)
+        assert [link.document for link in finspacy.chain(store, "円安")] == documents
 
 
 def test_chain_goes_backwards_and_respects_the_date(season):

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from finspacy.batch.ids import distinct_ids, named_by_content
+from finspacy.cli.gaps import Gaps
 from finspacy.cli.options import Inputs, Reading, Running, Store
 from finspacy.cli.output import counted, say, workspace
 from finspacy.cli.runs import Run
@@ -49,7 +50,7 @@ def add(
         first = list(islice(lines, 1))
         if opened is None:
             opened = stack.enter_context(open_store(store, running, create=True))
-        for document_id, status in opened.add_each(map(tally.check_details, chain(first, lines))):
+        for document_id, status in opened.add_each(map(tally.gaps.check, chain(first, lines))):
             tally.count(document_id, status)
         tally.report(str(store))
 
@@ -57,23 +58,15 @@ def add(
 class Tally:
     def __init__(self) -> None:
         self.statuses: Counter[str] = Counter()
-        self.lacking: Counter[str] = Counter()
-        self.examples: dict[str, str] = {}
+        self.gaps = Gaps("document", WITHOUT)
 
     def unless_held(self, documents: Iterable[Document], store: Any) -> Iterator[Document]:
         for document in documents:
             if not store.holds(document):
                 yield document
             else:
-                self.check_details(vars(document))
+                self.gaps.check(vars(document))
                 self.statuses["unchanged"] += 1
-
-    def check_details(self, line: dict[str, Any]) -> dict[str, Any]:
-        for field in WITHOUT:
-            if not line[field]:
-                self.lacking[field] += 1
-                self.examples.setdefault(field, line["id"])
-        return line
 
     def count(self, document_id: str, status: str) -> None:
         self.statuses[status] += 1
@@ -84,6 +77,4 @@ class Tally:
         added, replaced, unchanged = (self.statuses[name] for name in ("added", "replaced", "unchanged"))
         added_documents = counted(added, "document")
         say(f"{store}: {added_documents} added, {replaced:,} replaced, {unchanged:,} already there.")
-        for field, count in self.lacking.items():
-            subject = f"{count:,} documents have" if count > 1 else "1 document has"
-            say(f"{subject} {WITHOUT[field]}. The first is {self.examples[field]}")
+        self.gaps.report()

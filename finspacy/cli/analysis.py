@@ -7,11 +7,17 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from finspacy.cli.gaps import Gaps
 from finspacy.cli.options import Days, Inputs, Limit, Output, Reading, Running, Store
 from finspacy.cli.output import open_output
 from finspacy.cli.runs import Run
 from finspacy.cli.store import files_of, open_store
 from finspacy.evidence.scope import LOOK_BACK_DAYS
+
+WITHOUT = {
+    "company": "no company, so no company's documents are cited; use --company or --company-column",
+    "published": "no date, so later documents may be cited; use --published or --published-column",
+}
 
 
 def analyze(
@@ -44,7 +50,7 @@ def brief(
         running = replace(running, lang=opened.lang)
     evidence = {"store": store, "days": days or None, "limit": limit}
     options: dict[str, Any] = {"evidence": evidence, "forecasts": forecast or None}
-    _report(inputs, reading, running, output, {"kind": "brief"}, files_of(store), **options)
+    _report(inputs, reading, running, output, {"kind": "brief"}, files_of(store), WITHOUT, **options)
 
 
 def _report(
@@ -54,13 +60,15 @@ def _report(
     output: Output,
     layout: dict[str, Any],
     exclude: tuple[Path, ...] = (),
+    without: dict[str, str] | None = None,
     **options: Any,
 ) -> None:
     from finspacy.reports import write
 
-    format = output.format
+    format, gaps = output.format, Gaps("note", without or {})
     # Results that scroll by show progress themselves, and a bar would tear them.
     run = Run(inputs, reading, running, progress=bool(output.path) or not sys.stdout.isatty())
     with run, open_output(output.path, run.files()) as out:
         lines = run.analyze(run.documents(exclude), journal=out.journal, **options)
-        write(lines, format=format, stream=out.stream, **layout)
+        write(map(gaps.check, lines), format=format, stream=out.stream, **layout)
+        gaps.report()

@@ -45,3 +45,5 @@ def _report(answer: Any, kind: str, output: Output, query: str) -> None:
     write_records((found.to_dict() for found in answer), kind, output, title=query)
     if not answer:
         say(f"No evidence: {answer.no_evidence}")
+    elif answer.caution:
+        say(f"Caution: {answer.caution}")

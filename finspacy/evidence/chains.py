@@ -6,6 +6,7 @@ from pathlib import Path
 
 from finspacy.errors import InputError
 from finspacy.evidence.citing import cite
+from finspacy.evidence.identity import unknown_company
 from finspacy.evidence.mentions import Event
 from finspacy.evidence.pairs import Pair
 from finspacy.evidence.phrases import PhraseReader
@@ -51,7 +52,7 @@ def chain(
         walk = _Walk(open_store, "effect" if backwards else "cause", steps)
         first = walk.naming(Event(walk.reader, plain_query(text, open_store.lang)), scope, limit)
         if links := list(walk.links(first, scope, 1, None)):
-            return Answer(links)
+            return Answer(links, caution=unknown_company(open_store.database, scope.company))
         return Answer(
             no_evidence=why_none(open_store.database, scope) or f"no {walk.side} in the store names it"
         )
@@ -71,7 +72,7 @@ class _Walk:
         named = {}
         for pair in candidates(self.store.database, scope, event.text, self.side, pool):
             near, far = self._sides(pair)
-            is_new = _claim(pair) not in self.seen and (after is None or _continues(pair, after))
+            is_new = _claim(pair) not in self.seen and (after is None or _continues(pair, after, event))
             if is_new and not self.vocabulary.is_vague(far) and (share := event.share_of(near)):
                 named[pair] = share
         distinct: dict[tuple, Pair] = {}
@@ -113,10 +114,14 @@ def _claim(pair: Pair) -> tuple[str | None, str, str]:
     return pair.source.company, pair.cause_text, pair.effect_text
 
 
-def _continues(pair: Pair, earlier: Pair) -> bool:
+def _continues(pair: Pair, earlier: Pair, event: Event) -> bool:
     """Whether it can be a further step. A cause that is a whole sentence names too much to be one."""
-    overlaps = pair.effect[0] < earlier.effect[1] and earlier.effect[0] < pair.effect[1]
-    return len(pair.passage) == 1 and not (overlaps and pair.source.id == earlier.source.id)
+    if len(pair.passage) > 1:
+        return False
+    if pair.source.id == earlier.source.id:
+        return pair.effect[1] <= earlier.effect[0] or earlier.effect[1] <= pair.effect[0]
+    # Two documents without a company may be any two companies', and one's sales say nothing of the other's.
+    return not event.is_own or bool(pair.source.company or earlier.source.company)
 
 
 def _spread(pairs: list[Pair]) -> list[Pair]:

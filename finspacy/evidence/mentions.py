@@ -18,6 +18,7 @@ class Event:
         kinds = {concept.kind for _, concept in found}
         # Only a plain event in a market is the same event for another company.
         self.is_shared = kinds == {"market"} and not self.vocabulary.turn.search(folded)
+        self.is_own = bool(kinds - {"market"})  # it names one company's result or balance sheet
         # Each thing that it names, with the wordings that must all be there for a paraphrase to count.
         self.parts: list[tuple[str, float, list[Concept]]] = []
         words = reader.read([folded])[folded].words

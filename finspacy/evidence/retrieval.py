@@ -7,6 +7,7 @@ from collections import Counter
 from typing import Any, Literal
 
 from finspacy.evidence.database import Database
+from finspacy.evidence.identity import unknown_company
 from finspacy.evidence.pairs import Pair, Source
 from finspacy.evidence.scope import Scope
 from finspacy.lang.vocabulary import vocabulary_for
@@ -53,16 +54,19 @@ def why_none(database: Database, scope: Scope) -> str | None:
         ("1", []) if scope.every_company else ("(d.company = ? OR d.company IS NULL)", [scope.company])
     )
     when, more = scope.conditions(database.lang)
-    with database.transaction() as connection:
 
-        def any_pair(condition: str, values: list[Any]) -> bool:
+    def any_pair(condition: str, values: list[Any]) -> bool:
+        with database.transaction() as connection:
             return bool(connection.execute(f"{PAIRS} WHERE {condition} LIMIT 1", values).fetchone())
 
-        if not any_pair(whose, values):
-            return f"the store has no cause-effect pair from a document{scope.whose()}"
-        if not any_pair(f"{whose} AND {when}", values + more):
-            other = "other " if scope.note_digest else ""
-            return f"no {other}document{scope.whose()} in the store is {scope.when()}"
+    if not any_pair(whose, values):
+        lack = f"the store has no cause-effect pair from a document{scope.whose()}"
+        if scope.company is None and not scope.every_company:
+            return f"the note has no company, and {lack}"
+        return unknown_company(database, scope.company) or lack
+    if not any_pair(f"{whose} AND {when}", values + more):
+        other = "other " if scope.note_digest else ""
+        return f"no {other}document{scope.whose()} in the store is {scope.when()}"
     return None
 
 

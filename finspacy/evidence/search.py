@@ -9,6 +9,7 @@ import numpy as np
 
 from finspacy.errors import InputError
 from finspacy.evidence.citing import cite
+from finspacy.evidence.identity import unknown_company
 from finspacy.evidence.matching import match
 from finspacy.evidence.pairs import Pair
 from finspacy.evidence.phrases import PhraseReader
@@ -26,15 +27,18 @@ LEAST_SIMILARITY = 0.2  # below it the effect has nothing in common with the que
 UNNAMED = 0.3  # of the score is left, for each name in the query that a document lacks
 HALF_LIFE_DAYS = 90  # evidence of the quarter before must be twice as likely to come first
 LONGEST_QUERY = 1_000
+ANY_COMPANY = "no company was given, so this may be another's like-worded result; give its code as --company"
 Found = TypeVar("Found", bound=Evidence)
 
 
 class Answer(list[Found]):
-    """Best first. When it is empty, `no_evidence` says why."""
+    """Best first. When it is empty, `no_evidence` says why; `caution`, why it may be another company's."""
 
-    def __init__(self, found: Iterable[Found] = (), no_evidence: str | None = None):
+    def __init__(
+        self, found: Iterable[Found] = (), no_evidence: str | None = None, caution: str | None = None
+    ):
         super().__init__(found)
-        self.no_evidence = no_evidence
+        self.no_evidence, self.caution = no_evidence, caution
 
 
 def why(
@@ -49,7 +53,12 @@ def why(
     """The causes that explain `text`. Without a company it searches all; without a date, all up to now."""
     with opened(store) as open_store:
         check_query(text, open_store.lang, limit)
-        return explain(open_store, text, Scope.of_query(company, as_of, days), limit, least_score)
+        scope = Scope.of_query(company, as_of, days)
+        if answer := explain(open_store, text, scope, limit, least_score):
+            answer.caution = (
+                unknown_company(open_store.database, scope.company) if scope.company else ANY_COMPANY
+            )
+        return answer
 
 
 def check_query(text: str, lang: str, limit: int) -> None:

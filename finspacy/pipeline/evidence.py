@@ -6,7 +6,7 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
 from finspacy.errors import PipelineError
-from finspacy.evidence.scope import Scope
+from finspacy.evidence.identity import note_scope
 from finspacy.evidence.search import LEAST_SCORE, Answer, explain
 from finspacy.evidence.store import EvidenceStore
 from finspacy.results import DOCUMENT, FORECASTS
@@ -44,7 +44,7 @@ class EvidenceFinder(Pipe):
             )
         self.store.require_language(doc.lang_)
         text = text_of(doc)
-        scope = Scope.of_note(text, doc.user_data.get(DOCUMENT, {}), self.days)
+        scope = note_scope(self.store.database, text, doc.user_data.get(DOCUMENT, {}), self.days)
         for forecast in doc.user_data[FORECASTS]:
             answer: Answer = Answer(no_evidence="the note gives no reason")
             if forecast["reason"]:
