@@ -1,0 +1,1 @@
+"""Yamaoka et al., table 1: key sentences and polarity. See docs/papers/yamaoka.md."""
