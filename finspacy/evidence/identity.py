@@ -25,9 +25,12 @@ def _is_namesake(database: Database, text: str, details: dict[str, Any]) -> bool
         row = connection.execute(sql, [details.get("id")]).fetchone()
     if row is None:
         return False
-    stored = json.loads(row[3]) | {"published": row[2]}
+    stored_text, bounds, published, others = row
+    stored = json.loads(others) | {"published": published}
     stated = [(stored.get(key), details.get(key)) for key in ("kind", "source", "published")]
-    sentences = (row[0][start:end] for start, end in json.loads(row[1]) if end - start >= SHORTEST_SHARED)
+    sentences = (
+        stored_text[start:end] for start, end in json.loads(bounds) if end - start >= SHORTEST_SHARED
+    )
     differs = any(theirs and ours and theirs != ours for theirs, ours in stated)
     return differs and not any(sentence in text for sentence in sentences)
 

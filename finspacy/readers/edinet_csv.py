@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from finspacy.errors import InputError
 from finspacy.readers.columns import Rows
-from finspacy.readers.filings import FACT_NAMES, filing_document
+from finspacy.readers.filings import instance_document
 from finspacy.readers.prose import FIGURES, Block
 from finspacy.readers.sources import Results, Source
 from finspacy.readers.wording import tidy
@@ -27,21 +27,18 @@ AFTER_LAST_FIGURE = re.compile(
 
 
 def read(source: Source, rows: Rows) -> Results:
-    facts: dict[str, str] = {}
-    blocks: list[Block] = []
-    outer = ""
+    values = []
     for row in rows:
         if isinstance(row, InputError):
             yield row
-            continue
-        name, value = row[1]["要素ID"].rpartition(":")[2], row[1]["値"].strip()
-        if name in FACT_NAMES:
-            facts.setdefault(name, tidy(value))
-        elif name.endswith("TextBlock") and value not in outer:
-            outer = value
-            for paragraph in PARAGRAPH_START.split(value):
-                blocks += _blocks(paragraph)
-    yield filing_document(source.name, blocks, facts)
+        else:
+            values.append((row[1]["要素ID"].rpartition(":")[2], row[1]["値"]))
+    yield instance_document(source.name, values, _paragraphs)
+
+
+def _paragraphs(text: str) -> Iterator[Block]:
+    for paragraph in PARAGRAPH_START.split(text):
+        yield from _blocks(paragraph)
 
 
 def _blocks(paragraph: str) -> Iterator[Block]:

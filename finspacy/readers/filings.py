@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from finspacy.documents import Document
 from finspacy.errors import InputError
 from finspacy.metadata import normalise_company, normalise_date
 from finspacy.readers.prose import Block, compose
+from finspacy.readers.wording import tidy
 
 # The elements of TDnet, EDINET and the SEC, in order of preference.
 FACTS = {
@@ -75,6 +76,23 @@ def filing_document(source: str, blocks: list[Block], facts: Mapping[str, str], 
         source=source,
         page_starts=page_starts,
     )
+
+
+def instance_document(
+    source: str, values: Iterable[tuple[str, str]], blocks_of: Callable[[str], Iterable[Block]]
+) -> Document:
+    """From the name and value of each element of an XBRL instance."""
+    facts: dict[str, str] = {}
+    blocks: list[Block] = []
+    outer = ""
+    for name, value in values:
+        if name in FACT_NAMES:
+            facts.setdefault(name, tidy(value.strip()))
+        # A block that was tagged inside another is given again after it.
+        elif name.endswith("TextBlock") and value.strip() not in outer:
+            outer = value.strip()
+            blocks += blocks_of(outer)
+    return filing_document(source, blocks, facts)
 
 
 def _on_cover(cover: str) -> dict[str, str]:
