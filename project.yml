@@ -20,6 +20,8 @@ vars:
   question_steps: 200
   # The papers' experiments: paper, recorded (as in docs/papers) or tiny.
   settings: paper
+  # Labelled 決算短信, which cannot be distributed. Without them, their figures are "not measured".
+  tanshin: ../shared/labels/causal_ja_tanshin.jsonl
 
 assets:
   - dest: assets/corpora/economy_watchers.tar.gz
@@ -75,6 +77,10 @@ assets:
     url: https://codeload.github.com/kchopra456/Reuters-21578/tar.gz/85802cb1835ad4aafa2cbae3e7baa99ca0414a7d
     description: Reuters-21578, for research only
     extra: true
+  - dest: assets/corpora/tdnet_qualitative_html.tar.gz
+    url: https://codeload.github.com/JapanExchangeGroup/FinancialResultsHTML-DataExtraction/tar.gz/0165b4049062009ba35d494d2a38afb1117ea9f8
+    description: 決算短信 as JPX collected them, only to be timed on
+    extra: true
 
 workflows:
   all: [unpack, convert, vectors, pretrain, train, assemble, evaluate, ranker, package]
@@ -84,6 +90,7 @@ workflows:
   yamaoka: [unpack, yamaoka_survey, yamaoka_movies]
   takamine: [unpack, takamine_orders, takamine_clues, takamine_patterns, takamine_evidence]
   kuwana: [unpack, kuwana_negatives]
+  figures: [unpack, accuracy_figures, speed_figures]
 
 commands:
   - name: unpack
@@ -239,6 +246,19 @@ commands:
         python -m spacy package ${vars.work}/${vars.lang}/transformer/pipeline ${vars.work}/${vars.lang}/transformer
         --build wheel --force
     deps: ["${vars.work}/${vars.lang}/transformer/pipeline"]
+
+  - name: accuracy_figures
+    help: Score the shipped weights, and rewrite docs/accuracy.md and the README's scores
+    script:
+      - python -m benchmarks.accuracy --assets ${vars.assets} --work ${vars.work} --tanshin ${vars.tanshin}
+
+  - name: speed_figures
+    help: Time the pipelines and commands, and rewrite docs/speed.md and the README's speeds
+    script:
+      - python -m benchmarks.speed --assets ${vars.assets} --work ${vars.work}
+      - python -m benchmarks.components --assets ${vars.assets} --work ${vars.work}
+      - python -m benchmarks.commands --assets ${vars.assets} --work ${vars.work}
+      - python -m benchmarks.store --assets ${vars.assets} --work ${vars.work}
 
   # These have no outputs, so they always run: each resumes from the results that it has kept.
   - name: yamaoka_survey

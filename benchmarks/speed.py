@@ -1,69 +1,68 @@
-"""finspacy's default pipeline beside ja_ginza without NER, on one thread.
+"""The default pipeline beside ja_ginza without NER, for docs/speed.md and the README."""
 
-python benchmarks/speed.py FILINGS...   (any files that finspacy reads)
-"""
-
-import os
+import platform
+import re
 import statistics
-import subprocess
-import sys
-import time
-from itertools import islice
+from functools import partial
+from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
-os.environ["OMP_NUM_THREADS"] = "1"
+import finspacy
+from benchmarks import timing
+from benchmarks.figures import README, SPEED, Figures, ginza, launch
+from finspacy.ml.cpu import SMALL_ENCODER_IN_BFLOAT16
 
-import spacy  # noqa: E402
-
-import finspacy  # noqa: E402
-
-NOTES = Path(__file__).parent.parent / "assets" / "labels" / "ja" / "notes_ja.jsonl"
-ROUNDS = 5
-DOCUMENTS_A_ROUND = 8
-LONGEST = 6_000  # characters of a filing: GiNZA refuses long texts
-STARTS = {
-    "finspacy": "import finspacy; nlp = finspacy.load('ja')",
-    "ja_ginza": "import spacy; nlp = spacy.load('ja_ginza', exclude=['ner'])",
-}
+FILINGS = 40
+LOADING = (
+    "import finspacy; nlp = finspacy.load('ja')",
+    "import spacy; nlp = spacy.load('ja_ginza', exclude=['ner'])",
+)
 
 
-def compare(label, pipelines, texts, run):
-    """Each round has new text, and the pipelines take turns, so that both meet the same machine."""
-    seconds = dict.fromkeys(pipelines, 0.0)
-    for turn in range(ROUNDS):
-        for name, nlp in pipelines.items():
-            began = time.process_time()
-            run(nlp, texts[turn::ROUNDS])
-            seconds[name] += time.process_time() - began
-    ours, theirs = (sum(map(len, texts)) / spent for spent in seconds.values())
-    print(f"| {label} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.1f}× |")
+def machine() -> dict[str, str]:
+    details = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
+    return {
+        "Processor": named[1] if named else platform.machine(),
+        "Our encoder's precision": "bfloat16" if SMALL_ENCODER_IN_BFLOAT16 else "float32",
+        "Python": platform.python_version(),
+        **{package: version(package) for package in ("spacy", "torch", "ginza")},
+        "spacy-transformers": version("spacy-transformers") if find_spec("spacy_transformers") else "absent",
+    }
 
 
-def start_up(note):
-    seconds = {name: [] for name in STARTS}
-    for _ in range(3):
-        for name, start in STARTS.items():
-            began = time.perf_counter()
-            subprocess.run([sys.executable, "-c", f"{start}; nlp({note!r})"], check=True)
-            seconds[name].append(time.perf_counter() - began)
-    ours, theirs = map(statistics.median, seconds.values())
-    print(
-        f"| Process start to the first result, seconds | {ours:.1f} | {theirs:.1f} | {theirs / ours:.1f}× |"
-    )
+def start_up(note: str) -> list[float]:
+    turns = [
+        [timing.python("-c", f"{loading}; nlp({note!r})").seconds for loading in LOADING]
+        for _ in range(timing.STARTS)
+    ]
+    return [statistics.median(seconds) for seconds in zip(*turns, strict=True)]
 
 
-def main(paths):
-    documents = (document for path in paths for document in finspacy.read(path))
-    filings = [document.text[:LONGEST] for document in islice(documents, ROUNDS * DOCUMENTS_A_ROUND)]
-    notes = [document.text for document in islice(finspacy.read(NOTES), 101)]
-    pipelines = {"finspacy": finspacy.load("ja"), "ja_ginza": spacy.load("ja_ginza", exclude=["ner"])}
-    for nlp in pipelines.values():
-        nlp(notes[0])
-    print("| | finspacy | ja_ginza | ratio |\n| --- | --- | --- | --- |")
-    compare("Filings, `nlp.pipe`", pipelines, filings, lambda nlp, texts: list(nlp.pipe(texts)))
-    compare("Short notes, `nlp(text)`", pipelines, notes[1:], lambda nlp, texts: list(map(nlp, texts)))
-    start_up(notes[0])
+def measure(figures: Figures) -> None:
+    filings, (first, notes) = timing.openings(timing.filings_folder(figures), FILINGS), timing.notes()
+    pipelines = [finspacy.load("ja"), ginza()]
+    for nlp in pipelines:
+        nlp(first)
+    cases = {
+        "Filings, `nlp.pipe`": (filings, lambda texts, nlp: list(nlp.pipe(texts))),
+        "Short notes, `nlp(text)`": (notes, lambda texts, nlp: list(map(nlp, texts))),
+    }
+    rows = []
+    for title, (texts, run) in cases.items():
+        seconds = timing.in_turns([(list, partial(run, nlp=nlp)) for nlp in pipelines], texts)
+        ours, theirs = (sum(map(len, texts)) / spent for spent in seconds)
+        size = f"{len(texts)} of {timing.mean_length(texts)}"
+        rows.append([title, size, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.1f}×"])
+    ours, theirs = start_up(first)
+    title = "Process start to the first result, seconds"
+    rows.append([title, "one note", f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}×"])
+    figures.publish(SPEED, "machine", list(machine()), [list(machine().values())])
+    figures.publish(SPEED, "ginza", ("", "Texts", "finspacy", "ja_ginza", "ratio"), rows)
+    header = ("On one core", "Times as fast as `ja_ginza` without NER")
+    figures.publish(README, "speed", header, ([row[0].removesuffix(", seconds"), row[-1]] for row in rows))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    launch(measure)
