@@ -18,7 +18,7 @@ from experiments.takamine.cases import CLUES, SPLITS, Case, Splits, balanced, fo
 from experiments.takamine.classifiers import CLASSIFIERS, classify, discrete_svms
 from experiments.takamine.features import Sizes, Vectors, discrete
 from experiments.takamine.labels import PAGE, digest, read_corpora
-from experiments.takamine.tiers import chances, clue_finder, fine_tuned, with_dev_threshold
+from experiments.takamine.tiers import chances, fine_tuned, model_chances, with_dev_threshold
 
 NAME = "takamine_clues"
 SIZES = {
@@ -65,7 +65,7 @@ def judged(splits: Splits, answers: list[bool]) -> Judged:
 
 
 def baselines(run: Run, vectors: Vectors, draws: list[Splits]) -> Iterator[Row]:
-    methods = [("Discrete", "SVM", lambda cases: list(map(discrete, cases)), discrete_svms)]
+    methods: list[tuple] = [("Discrete", "SVM", lambda cases: list(map(discrete, cases)), discrete_svms)]
     kinds = {
         "word2vec": vectors.word2vec,
         "BiLSTM language model": vectors.language_model,
@@ -87,7 +87,7 @@ def pipelines(
     """Each reads all the dev and test cases once: it learns nothing from a draw."""
     cases = list(dict.fromkeys(case for splits in whole for case in splits["dev"] + splits["test"]))
     for tier, (model, weights) in tiers.items():
-        found = run.once((tier, weights, digest(cases)), lambda m=model: chances(clue_finder(m), cases))
+        found = run.once((tier, weights, digest(cases)), partial(model_chances, model, cases))
         known = dict(zip(cases, found, strict=True))
         yield "Ours", tier, [[(case, known[case] > 0) for case in splits["test"]] for splits in draws]
         yield "Ours", f"{tier}, threshold from dev", [judged(s, with_dev_threshold(s, known)) for s in draws]

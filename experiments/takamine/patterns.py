@@ -44,7 +44,7 @@ def score_methods(records: list[Record]) -> list[list[str]]:
     default = finspacy.load("ja", only=["fin_sentencizer", "fin_clues", "fin_causal"])
     rows = []
     # These are lazy, so the patterns are scored alone before fin_clues marks the same Docs.
-    for docs in (patterns.pipe(parsed), patterns.pipe(clues.pipe(parsed)), default.pipe(texts)):
+    for docs in (map(patterns, parsed), map(patterns, map(clues, parsed)), default.pipe(texts)):
         examples = [
             Example(doc, annotate(default.make_doc(record["text"]), record))
             for doc, record in zip(docs, records, strict=True)

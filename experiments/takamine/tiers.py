@@ -19,8 +19,8 @@ from finspacy.training.sources import Record
 THRESHOLDS = (0.0, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99)  # 0 keeps every clue that the component finds
 
 
-def clue_finder(model: str) -> Language:
-    return finspacy.load(model, only=["fin_clues"])
+def model_chances(model: str, cases: list[Case]) -> list[float]:
+    return chances(finspacy.load(model, only=["fin_clues"]), cases)
 
 
 def chances(nlp: Language, cases: list[Case]) -> list[float]:
@@ -51,7 +51,7 @@ def with_dev_threshold(splits: Splits, known: dict[Case, float]) -> list[bool]:
 
 def fine_tuned(splits: Splits, steps: int) -> Language:
     """The shipped fin_clues, trained further as `finspacy train` would."""
-    nlp = clue_finder("ja")
+    nlp = finspacy.load("ja", only=["fin_clues"])
     pipe_of(nlp, "fin_clues").load_pretrained()
     recipe = from_weights(nlp, "fin_clues", freeze_encoder=False)
     parts = {split: _records(splits[split]) for split in ("train", "dev")}
