@@ -15,7 +15,7 @@ from finspacy.results import (
     SALIENCE,
     UNCERTAINTY,
 )
-from finspacy.scorers import _same_clue, _same_pair, _sentences, contains_middle, score_salience
+from finspacy.scorers import contains_middle, same_clue, same_pair, score_salience, sentences_of
 
 Answers = Iterable[tuple[float, bool]]
 EDGES = (0.3, 0.5, 0.7, 0.9)
@@ -35,7 +35,7 @@ def clues(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
     for example in examples:
         wanted, doc = example.reference.user_data[RELATIONS], example.predicted
         for clue, score in zip(doc.spans[CLUES], doc.user_data[CLUE_SCORES], strict=True):
-            yield score, any(_same_clue(gold["clue"], (clue.start_char, clue.end_char)) for gold in wanted)
+            yield score, any(same_clue(gold["clue"], (clue.start_char, clue.end_char)) for gold in wanted)
 
 
 def relations(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
@@ -43,13 +43,13 @@ def relations(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
         for ours in example.predicted.user_data[RELATIONS]:
             yield (
                 ours["score"],
-                any(_same_pair(gold, ours) for gold in example.reference.user_data[RELATIONS]),
+                any(same_pair(gold, ours) for gold in example.reference.user_data[RELATIONS]),
             )
 
 
 def forecasts(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
     for example in examples:
-        flagged = _sentences(example.reference, example.reference.user_data[FORECAST_FLAGS])
+        flagged = sentences_of(example.reference, example.reference.user_data[FORECAST_FLAGS])
         for ours in example.predicted.user_data[FORECASTS]:
             yield ours["score"], any(contains_middle(sentence, ours["forecast"]) for sentence in flagged)
 
@@ -57,10 +57,10 @@ def forecasts(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
 def uncertain_sentences(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
     for example in examples:
         flagged, doc = (
-            _sentences(example.reference, example.reference.user_data[UNCERTAINTY]),
+            sentences_of(example.reference, example.reference.user_data[UNCERTAINTY]),
             example.predicted,
         )
-        for ours, score in zip(_sentences(doc), doc.user_data[UNCERTAINTY], strict=True):
+        for ours, score in zip(sentences_of(doc), doc.user_data[UNCERTAINTY], strict=True):
             yield score, any(contains_middle(sentence, ours) for sentence in flagged)
 
 

@@ -61,7 +61,7 @@ class Ratios:
         return {name: float(hits / cases) if cases else None for name, (hits, cases) in self.sums.items()}
 
 
-def _sentences(doc: Doc, values: Sequence[float | None] | None = None) -> list[Bounds]:
+def sentences_of(doc: Doc, values: Sequence[float | None] | None = None) -> list[Bounds]:
     """All the sentences, or those whose value is 0.5 or more."""
     bounds: list[Bounds] = [(span.start_char, span.end_char) for span in doc.spans[SENTENCES]]
     return (
@@ -82,24 +82,24 @@ def score_clues(examples: Iterable[Example], **_: Any) -> Scores:
     for gold, ours in _pairs(examples, RELATIONS):
         wanted = [relation["clue"] for relation in gold.user_data[RELATIONS] if relation["clue"]]
         found = [(clue.start_char, clue.end_char) for clue in ours.spans[CLUES]]
-        ratios.match("clue_f1", wanted, found, _same_clue)
+        ratios.match("clue_f1", wanted, found, same_clue)
     return ratios.scores()
 
 
-def _same_clue(gold: Bounds, ours: Bounds) -> bool:
+def same_clue(gold: Bounds, ours: Bounds) -> bool:
     return overlap(gold, ours) > 0 and size(ours) <= size(gold) + CLUE_SLACK
 
 
-def _same_pair(gold: dict[str, Any], ours: dict[str, Any]) -> bool:
+def same_pair(gold: dict[str, Any], ours: dict[str, Any]) -> bool:
     return agree(gold["cause"], ours["cause"]) and agree(gold["effect"], ours["effect"])
 
 
 def score_causal(examples: Iterable[Example], **_: Any) -> Scores:
     measures: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
-        "relation_clue_f1": ("clue", lambda g, o: _same_clue(g["clue"], o["clue"])),
-        "pair_f1": ("cause", _same_pair),
+        "relation_clue_f1": ("clue", lambda g, o: same_clue(g["clue"], o["clue"])),
+        "pair_f1": ("cause", same_pair),
         "pair_exact_f1": ("cause", lambda g, o: (*g["cause"], *g["effect"]) == (*o["cause"], *o["effect"])),
-        "subject_f1": ("subject", lambda g, o: _same_pair(g, o) and agree(g["subject"], o["subject"])),
+        "subject_f1": ("subject", lambda g, o: same_pair(g, o) and agree(g["subject"], o["subject"])),
     }
     ratios = Ratios(*measures)
     for docs in _pairs(examples, RELATIONS):
@@ -116,7 +116,7 @@ def score_uncertainty(examples: Iterable[Example], **_: Any) -> Scores:
     for example in examples:
         gold, ours = example.reference, example.predicted
         if UNCERTAINTY in gold.user_data:
-            wanted, found = (_sentences(doc, doc.user_data[UNCERTAINTY]) for doc in (gold, ours))
+            wanted, found = (sentences_of(doc, doc.user_data[UNCERTAINTY]) for doc in (gold, ours))
             ratios.match("uncertain_f1", wanted, found, contains_middle)
         elif UNCERTAINTY in gold.cats:
             truth, guess = gold.cats[UNCERTAINTY] >= 0.5, max(ours.user_data[UNCERTAINTY], default=0) >= 0.5
@@ -129,7 +129,7 @@ def score_salience(examples: Iterable[Example], **_: Any) -> Scores:
     for example in examples:
         gold, ours = example.reference, example.predicted
         if gold.user_data.get(SALIENCE) and ours.user_data[SALIENCE]:
-            wanted, found = (_sentences(doc)[np.argmax(doc.user_data[SALIENCE])] for doc in (gold, ours))
+            wanted, found = (sentences_of(doc)[np.argmax(doc.user_data[SALIENCE])] for doc in (gold, ours))
             ratios.add("key_sentence_accuracy", contains_middle(wanted, found))
         if POLARITIES[0] in gold.cats:
             truth, guess = (max(POLARITIES, key=doc.cats.__getitem__) for doc in (gold, ours))
@@ -147,11 +147,11 @@ def score_forecasts(examples: Iterable[Example], **_: Any) -> Scores:
     for example in examples:
         gold, found = example.reference, example.predicted.user_data[FORECASTS]
         flagged = (
-            _sentences(gold, gold.user_data[FORECAST_FLAGS]) if FORECAST_FLAGS in gold.user_data else None
+            sentences_of(gold, gold.user_data[FORECAST_FLAGS]) if FORECAST_FLAGS in gold.user_data else None
         )
         if flagged is not None:
             holding = [
-                s for s in _sentences(gold) if any(contains_middle(s, ours["forecast"]) for ours in found)
+                s for s in sentences_of(gold) if any(contains_middle(s, ours["forecast"]) for ours in found)
             ]
             ratios.match("forecast_sentence_f1", flagged, holding, lambda a, b: a == b)
         if FORECASTS in gold.user_data:

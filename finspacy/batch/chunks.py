@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from finspacy.documents import Document
 
-CHUNK_CHARACTERS = 24_000
+CHUNK_CHARACTERS = 48_000
 CHUNK_DOCUMENTS = 512
 
 Chunk = list[Document]

@@ -14,8 +14,6 @@ from finspacy.ml.layers import (
     group_log_softmax,
     group_sum,
     mlp,
-    pick,
-    ranges,
 )
 from finspacy.ml.layout import Layout
 from finspacy.ml.pointer import ArgumentPointer, SpanPointer
@@ -34,13 +32,12 @@ def choice_loss(log_chances: Tensor, truth: np.ndarray) -> Tensor:
 class SentenceVectors(nn.Module):
     def __init__(self, width: int, dropout: float):
         super().__init__()
-        self.project = nn.Sequential(nn.Dropout(dropout), LazyLinear(width), nn.ReLU())
+        self.project = nn.Sequential(nn.Dropout(dropout), LazyLinear(width), nn.ReLU(inplace=True))
         self.pool = AttentionPool(width)
         self.finish = nn.Sequential(nn.LayerNorm(width), nn.Dropout(dropout))
 
     def forward(self, rows: Tensor, layout: Layout) -> Tensor:
-        words = pick(self.project(rows), ranges(layout.starts, layout.lengths))
-        return self.finish(self.pool(words, layout.lengths))
+        return self.finish(self.pool(self.project(rows), layout.lengths, layout.starts))
 
 
 class SentenceContext(BiLSTM):

@@ -56,7 +56,9 @@ class LazyLinear(nn.LazyLinear, Linear):  # type: ignore[misc]
 
 
 def mlp(hidden: int, outputs: int, dropout: float) -> nn.Sequential:
-    return nn.Sequential(LazyLinear(hidden), nn.ReLU(), nn.Dropout(dropout), nn.Linear(hidden, outputs))
+    return nn.Sequential(
+        LazyLinear(hidden), nn.ReLU(inplace=True), nn.Dropout(dropout), nn.Linear(hidden, outputs)
+    )
 
 
 class AttentionPool(nn.Module):
@@ -66,11 +68,21 @@ class AttentionPool(nn.Module):
         super().__init__()
         self.attend = nn.Linear(width, heads)
 
-    def forward(self, rows: Tensor, lengths: np.ndarray) -> Tensor:
+    def forward(self, rows: Tensor, lengths: np.ndarray, starts: np.ndarray | None = None) -> Tensor:
+        """Without `starts`, each group follows the last."""
+        chosen = beside(np.arange(len(rows)) if starts is None else ranges(starts, lengths), rows)
         groups = beside(groups_of(lengths), rows)
-        weights = group_log_softmax(self.attend(rows), groups, len(lengths)).exp()
-        slices = rows.unflatten(1, (weights.shape[1], -1))
-        return group_sum((slices * weights[:, :, None]).flatten(1), groups, len(lengths))
+        weights = group_log_softmax(pick(self.attend(rows), chosen), groups, len(lengths)).exp()
+        heads, offsets = weights.shape[1], np.cumsum(lengths) - lengths
+        # As bags of slices, head after head, so that the rows are never copied.
+        pooled = nn.functional.embedding_bag(
+            (chosen * heads + torch.arange(heads, device=rows.device)[:, None]).flatten(),
+            rows.reshape(len(rows) * heads, -1),
+            beside((offsets + len(chosen) * np.arange(heads)[:, None]).ravel(), rows),
+            mode="sum",
+            per_sample_weights=weights.T.flatten().to(rows.dtype),
+        )
+        return pooled.unflatten(0, (heads, -1)).transpose(0, 1).flatten(1)
 
 
 class Padding:

@@ -14,7 +14,7 @@ DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 14, 20, 28, 40, 60, 90])
 FARTHEST_SENTENCE = 4
 SENTENCE_EDGE = 6  # tokens
 CANDIDATES = 5  # starts, and ends, weighed against each other
-ANCHORS_AT_ONCE = 512
+ANCHORS_AT_ONCE = 128
 ABSENT = -1  # in place of a span's start and end
 
 
@@ -99,8 +99,10 @@ class SpanPointer(nn.Module):
         """Spans [anchor, role, 2] that overlap neither the anchor nor each other, and the chance of each."""
         spans = np.full((len(anchors.ends), self.roles, 2), ABSENT)
         chances = np.zeros(spans.shape[:2])
+        # Windows of like length go together, so that they need little padding.
+        order = np.argsort(np.subtract(*self.window(layout, anchors)), kind="stable")
         for first in range(0, len(spans), ANCHORS_AT_ONCE):
-            part = slice(first, first + ANCHORS_AT_ONCE)
+            part = order[first : first + ANCHORS_AT_ONCE]
             some = Anchors(anchors.starts[part], anchors.ends[part])
             scores, firsts = self(rows, layout, some)
             best = scores[:, :, :-1].topk(min(CANDIDATES, scores.shape[2] - 1))

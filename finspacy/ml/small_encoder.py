@@ -21,7 +21,7 @@ from finspacy.ml.words import words_of
 
 NAME = "finspacy_small_encoder"
 LONGEST_PIECE = 256  # tokens; a longer sentence is read in pieces
-TOKENS_AT_ONCE = 4_096
+TOKENS_AT_ONCE = 2_048
 Encoder = Model[list[Doc], list[Floats2d]]
 
 

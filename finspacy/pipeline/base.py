@@ -23,7 +23,7 @@ from finspacy.ml.layout import Layout, find_sentences
 from finspacy.ml.shim import shim_of
 from finspacy.ml.weights import pretrained_file
 
-TOKENS_A_BATCH = 8_000
+TOKENS_A_BATCH = 32_000  # enough sentences to sort into groups of like length
 _loading = threading.Lock()
 
 

@@ -13,7 +13,7 @@ from finspacy.pipeline.annotations import chances, role_rows, rounded, sentence_
 from finspacy.pipeline.base import HeadPipe
 from finspacy.results import ASKED, FORECAST_FLAGS, FORECAST_ROLES, FORECASTS
 
-THRESHOLD = 0.7
+THRESHOLD = 0.6
 
 
 class Forecasts(HeadPipe):

@@ -4,6 +4,7 @@ The fit goes into the layer's weights, so it costs nothing in use.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from spacy.training import Example
@@ -12,32 +13,41 @@ from torch import Tensor, nn
 from finspacy.ml.layout import Layout
 from finspacy.pipeline.base import HeadPipe
 
-OUTPUT_LAYERS = {
-    "fin_salience": ("polarity.2",),
+# Each output of these layers is a yes or a no, and gets its own scale and shift.
+FLAGS = {
     "fin_clues": ("classify.1.3",),
-    "fin_causal": ("anchors.classify.1.3", "arguments.edges", "arguments.nowhere"),
-    "fin_forecast": ("classify", "span.edges", "reason.edges", "reason.nowhere"),
+    "fin_causal": ("anchors.classify.1.3",),
+    "fin_forecast": ("classify",),
     "fin_uncertainty": ("classify",),
+}
+# Each group of these feeds a softmax, and gets one temperature, so that the likeliest answer stays.
+CHOICES = {
+    "fin_salience": [("polarity.2",)],
+    "fin_causal": [("arguments.edges", "arguments.nowhere")],
+    "fin_forecast": [("span.edges",), ("reason.edges", "reason.nowhere")],
 }
 RESTRAINT = 2.0  # keeps a layer as it is where dev says little
 ITERATIONS = 25
 
 
 class Adjustment(nn.Module):
-    def __init__(self, layer: nn.Linear):
+    def __init__(self, head: nn.Module, names: Sequence[str], flags: bool):
         super().__init__()
-        self.log_scale = nn.Parameter(torch.zeros(layer.out_features))
-        self.shift = nn.Parameter(torch.zeros(layer.out_features))
-        self.hook = layer.register_forward_hook(lambda _layer, _inputs, logits: self(logits))
+        self.layers: list[Any] = [head.get_submodule(name) for name in names]
+        size = self.layers[0].out_features if flags else 1
+        self.log_scale = nn.Parameter(torch.zeros(size))
+        self.shift = nn.Parameter(torch.zeros(size), requires_grad=flags)
+        self.hooks = [layer.register_forward_hook(lambda *call: self(call[-1])) for layer in self.layers]
 
     def forward(self, logits: Tensor) -> Tensor:
         return logits * self.log_scale.exp() + self.shift
 
     @torch.no_grad()
-    def fold_into(self, layer: nn.Linear) -> None:
-        self.hook.remove()
-        layer.weight *= self.log_scale.exp()[:, None]
-        layer.bias.copy_(self(layer.bias))
+    def fold_into_layers(self) -> None:
+        for layer, hook in zip(self.layers, self.hooks, strict=True):
+            hook.remove()
+            layer.weight *= self.log_scale.exp()[:, None]
+            layer.bias.copy_(self(layer.bias))
 
 
 def calibrate(pipe: HeadPipe, examples: Sequence[Example]) -> None:
@@ -46,15 +56,14 @@ def calibrate(pipe: HeadPipe, examples: Sequence[Example]) -> None:
         return
     docs, references = [e.predicted for e in examples], [e.reference for e in examples]
     rows, layout = pipe.model.predict(docs), Layout(docs)
-    layers = [pipe.head.get_submodule(name) for name in OUTPUT_LAYERS[pipe.factory]]
-    adjustments = nn.ModuleList(map(Adjustment, layers))
-    optimizer = torch.optim.LBFGS(
-        adjustments.parameters(), max_iter=ITERATIONS, line_search_fn="strong_wolfe"
-    )
+    adjustments = [Adjustment(pipe.head, [name], flags=True) for name in FLAGS.get(pipe.factory, ())]
+    adjustments += [Adjustment(pipe.head, names, flags=False) for names in CHOICES.get(pipe.factory, ())]
+    parameters = [p for adjustment in adjustments for p in adjustment.parameters() if p.requires_grad]
+    optimizer = torch.optim.LBFGS(parameters, max_iter=ITERATIONS, line_search_fn="strong_wolfe")
 
     def misfit() -> Tensor:
         optimizer.zero_grad()
-        moved = sum(parameter.square().sum() for parameter in adjustments.parameters())
+        moved = sum(parameter.square().sum() for parameter in parameters)
         loss = (pipe.loss(rows, layout, references) + RESTRAINT * moved) / len(examples)
         loss.backward()
         return loss
@@ -62,5 +71,5 @@ def calibrate(pipe: HeadPipe, examples: Sequence[Example]) -> None:
     pipe.head.requires_grad_(False)
     optimizer.step(misfit)
     pipe.head.requires_grad_(True)
-    for adjustment, layer in zip(adjustments, layers, strict=True):
-        adjustment.fold_into(layer)  # type: ignore[operator]
+    for adjustment in adjustments:
+        adjustment.fold_into_layers()

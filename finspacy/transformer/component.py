@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -10,7 +9,6 @@ from spacy.language import Language
 from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import minibatch
 from thinc.api import Model, Optimizer
 from thinc.types import Floats2d
 
@@ -18,8 +16,6 @@ from finspacy.errors import PipelineError
 from finspacy.pipeline.base import annotated, batches_of
 from finspacy.transformer.encoder import TransformerEncoder
 from finspacy.transformer.listener import NO_ENCODER, Listener
-
-HEAD_BATCHES = 4  # read together, so that there are more windows to sort by length
 
 
 class Memory:
@@ -64,8 +60,8 @@ class SharedTransformer(Tok2Vec):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         # Ending where the heads' batches end, so that they finish with these Docs before more are read.
-        for batches in minibatch(batches_of(stream, batch_size), HEAD_BATCHES):
-            yield from annotated(self, list(chain.from_iterable(batches)))
+        for docs in batches_of(stream, batch_size):
+            yield from annotated(self, docs)
 
     def predict(self, docs: Iterable[Doc]) -> list[Floats2d]:
         return self.model.predict(list(docs))

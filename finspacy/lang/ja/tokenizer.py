@@ -90,12 +90,12 @@ class SudachiTokenizer(JapaneseTokenizer):
         words, spaces, entries = self._read(text)
         doc = Doc(self.vocab, words=words, spaces=spaces)
         if words:
-            attributes, tags, sub_tokens = zip(*entries, strict=True)
-            table = np.frombuffer(bytearray().join(attributes), np.uint64).reshape(len(words), -1)
-            _resolve_pos_in_context(words, tags, table[:, -1])
+            attributes = bytearray().join([entry.attributes for entry in entries])
+            table = np.frombuffer(attributes, np.uint64).reshape(len(words), -1)
+            _resolve_pos_in_context(words, [entry.tag for entry in entries], table[:, -1])
             doc.from_array([TAG, LEMMA, NORM, MORPH, POS], table)  # type: ignore[arg-type]
         if self.need_subtokens:
-            doc.user_data["sub_tokens"] = list(sub_tokens) if words else []
+            doc.user_data["sub_tokens"] = [entry.sub_tokens for entry in entries]
         return doc
 
     def _read(self, text: str) -> tuple[list[str], list[bool], list[Entry]]:
