@@ -9,7 +9,7 @@ vars:
   models: finspacy/models
   # For English: --vars.lang en --vars.general_vectors sentence-transformers/all-MiniLM-L6-v2 --vars.steps 2400
   general_vectors: ja_ginza
-  steps: 4200
+  steps: 10500
   distilled: "null"  # or the file that `distil` wrote
   pretraining_epochs: 11
   pretraining_device: cpu

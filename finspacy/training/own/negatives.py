@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-DEFAULT_WAY = "random"
+DEFAULT_WAY = "band-90"  # the best F1 at the natural rate of positives: docs/papers/kuwana.md
 
 
 def _ends(similar_share: float, ranked: list[int], count: int) -> list[int]:

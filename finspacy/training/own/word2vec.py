@@ -1,14 +1,13 @@
 """Word vectors from the user's own text (Yamaoka §2.2)."""
 
 from collections.abc import Iterable
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 import torch
 from spacy.language import Language
 
-from finspacy.errors import InputError, PipelineError
+from finspacy.errors import InputError
 from finspacy.lang import rules_for
 from finspacy.ml.lstm_encoder import VECTOR_SCALE, VECTOR_WIDTH, LstmEncoder
 
@@ -26,9 +25,7 @@ def split_words(texts: Iterable[str], tokenizer: Language) -> list[list[str]]:
 
 def learn_vectors(texts: list[list[str]]) -> Any:
     """gensim's KeyedVectors, centred, with unit variance."""
-    if not find_spec("gensim"):
-        raise PipelineError('word2vec needs gensim: pip install "finspacy[train]"')
-    from gensim.models import Word2Vec
+    from gensim.models import Word2Vec  # slow to import, and most runs need none
 
     # One worker, so that a run can be repeated.
     model = Word2Vec(vector_size=VECTOR_WIDTH, min_count=2, workers=1)
