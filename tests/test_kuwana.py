@@ -2,43 +2,24 @@
 
 import random
 import re
-import shlex
-import sys
 from pathlib import Path
 
 import pytest
-import srsly
-from weasel.util import load_project_config
 
-from experiments.kuwana import negatives
 from experiments.kuwana.folds import load_folds
-from experiments.runs import Run, Settings, launch
+from experiments.runs import Run, Settings
 from finspacy.training.own.negatives import WAYS, draw_negatives
 
 ROOT = Path(__file__).parent.parent
 ASSETS = ROOT / "tests/fixtures/assets"
 
 
-def rows_of(path):
-    lines = [line.strip("| ").split(" | ") for line in path.read_text(encoding="utf-8").splitlines()[2:]]
-    return {name.strip("`"): cells for name, *cells in lines}
-
-
-def test_the_command_writes_its_tables_and_resumes_without_the_corpus(tmp_path, monkeypatch):
-    def run_command(assets):
-        variables = {"vars.settings": "tiny", "vars.assets": str(assets), "vars.work": str(tmp_path)}
-        commands = load_project_config(ROOT, overrides=variables)["commands"]
-        [line] = next(command["script"] for command in commands if command["name"] == "kuwana_negatives")
-        _, _, module, *options = shlex.split(line)
-        assert module == negatives.__name__
-        monkeypatch.setattr(sys, "argv", [module, *options])
-        with pytest.raises(SystemExit, match="0"):
-            launch("kuwana", negatives.experiment)
-        return {path: path.stat().st_mtime_ns for path in folder.glob("*.json*")}
-
-    folder = tmp_path / "experiments/kuwana/tiny"
-    results = run_command(ASSETS)
-    stories, ways, methods = (rows_of(folder / f"{name}.md") for name in ("similarities", "ways", "methods"))
+def test_the_command_writes_its_tables_and_resumes_without_the_corpus(run_experiment, tmp_path):
+    tables = run_experiment("kuwana_negatives", ASSETS, resume_from=tmp_path / "absent")
+    stories, ways, methods = (
+        {name.strip("`"): cells for name, *cells in tables[table]}
+        for table in ("similarities", "ways", "methods")
+    )
     # Of the fixture's 123 stories, one is a reissue and one is about chess.
     assert (stories["Positives"], stories["Negatives"]) == (["40"], ["81"])
     assert sum(int(cells[0]) for name, cells in stories.items() if "a cosine" in name) == 81
@@ -47,10 +28,6 @@ def test_the_command_writes_its_tables_and_resumes_without_the_corpus(tmp_path, 
     assert methods["RoBERTa, the paper's method"] == ways["random"]
     assert [cell[:4] for cell in methods["Flag every story"][:3]] == ["0.66", "0.49", "0.33"]
     assert float(methods["Logistic regression on TF-IDF"][1][:5]) > 0.9
-    assert not any(str(tmp_path) in srsly.read_json(path)["key"] for path in folder.glob("*.json"))
-
-    assert run_command(tmp_path / "nowhere") == results
-    assert rows_of(folder / "methods.md") == methods
 
 
 def test_folds_are_stratified_and_keywords_are_deleted(tmp_path):

@@ -1,13 +1,7 @@
 """Takamine's table 2, patterns and evidence ranking, in their tiny forms."""
 
-import runpy
-import shlex
-import sys
 from collections import Counter
 from pathlib import Path
-
-import pytest
-from weasel.util import load_project_config
 
 from experiments.takamine.cases import CLUES, balanced, folds, our_cases, recall_notices
 from finspacy.training.sources import Corpora
@@ -16,32 +10,8 @@ ROOT = Path(__file__).parent.parent
 ASSETS = ROOT / "tests" / "fixtures" / "takamine"
 
 
-@pytest.fixture
-def run_command(tmp_path, monkeypatch):
-    """Gives the command's tables, once a second run has left its results as they were."""
-
-    def run(name, *more):
-        overrides = {"vars.settings": "tiny", "vars.assets": str(ASSETS), "vars.work": str(tmp_path)}
-        commands = {
-            c["name"]: c["script"] for c in load_project_config(ROOT, overrides=overrides)["commands"]
-        }
-        _, _, module, *options = shlex.split(commands[name][0])
-        folder = tmp_path / "experiments" / name / "tiny"
-        runs = []
-        for _ in range(2):
-            monkeypatch.setattr(sys, "argv", [module, *options, *more])
-            with pytest.raises(SystemExit, match="^0$"):
-                runpy.run_module(module, run_name="__main__")
-            tables = {path.stem: path.read_text("utf-8").splitlines()[2:] for path in folder.glob("*.md")}
-            runs.append((tables, {path: path.stat().st_mtime_ns for path in folder.glob("*.json")}))
-        assert runs[0] == runs[1] and runs[0][1]
-        return {name: [line[2:-2].split(" | ") for line in lines] for name, lines in tables.items()}
-
-    return run
-
-
-def test_clues(run_command, capsys):
-    tables = run_command("takamine_clues")
+def test_clues(run_experiment, capsys):
+    tables = run_experiment("takamine_clues", ASSETS)
     ours, recalls = ({tuple(row[:2]): row[2:] for row in tables[name]} for name in ("clues", "clues_recalls"))
     assert ours["Cases", "train / dev / test"] == ["2 / 2 / 2", "2 / 2 / 2", "2 / 2 / 4", "6 / 6 / 8"]
     kinds = {"Cases": 1, "Discrete": 1, "word2vec": 4, "BiLSTM language model": 4, "BERT": 4, "Ours": 3}
@@ -52,15 +22,17 @@ def test_clues(run_command, capsys):
     assert "No transformer tier" in capsys.readouterr().out
 
 
-def test_patterns(run_command):
-    alone, filtered, default = (float(row[3][:5]) for row in run_command("takamine_patterns")["patterns"])
+def test_patterns(run_experiment):
+    alone, filtered, default = (
+        float(row[3][:5]) for row in run_experiment("takamine_patterns", ASSETS)["patterns"]
+    )
     # Alone, the patterns take 製品によって異なります for a fourth relation.
     assert alone == 0.857
     assert filtered == default == 1
 
 
-def test_evidence(run_command):
-    scores = {name: cells for name, *cells in run_command("takamine_evidence")["evidence"]}
+def test_evidence(run_experiment):
+    scores = {name: cells for name, *cells in run_experiment("takamine_evidence", ASSETS)["evidence"]}
     assert len(scores) == 8
     assert scores["Random"][0].startswith("0.333")
     assert all(scores[name][0].startswith("1.000") for name in ("Similarity alone", "BM25", "Our default"))

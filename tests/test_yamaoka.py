@@ -1,8 +1,5 @@
 """Yamaoka's two models as models of fin_salience, and the tiny form of the paper's table."""
 
-import runpy
-import shlex
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +7,6 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 from spacy.training import Example
-from weasel.util import load_project_config
 
 import finspacy
 from experiments.runs import Run, Settings
@@ -106,24 +102,8 @@ def test_no_comment_was_trained_on_and_no_review_names_its_polarity(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules")
 @pytest.mark.parametrize(("name", "first_sentence"), [("survey", "1/4"), ("movies", "0/8")])
-def test_tiny_table_is_written_and_resumes(name, first_sentence, tmp_path, monkeypatch):
-    overrides = {"vars.settings": "tiny", "vars.assets": str(ASSETS), "vars.work": str(tmp_path)}
-    commands = load_project_config(ROOT, overrides=overrides)["commands"]
-    (script,) = next(command["script"] for command in commands if command["name"] == f"yamaoka_{name}")
-    _, _, module, *options = shlex.split(script)
-    monkeypatch.setattr(sys, "argv", [module, *options])
-    folder = tmp_path / "experiments/yamaoka/tiny"
-
-    def run():
-        with pytest.raises(SystemExit, match="^0$"):
-            runpy.run_module(module, run_name="__main__")
-        return (folder / f"{name}.md").read_text("utf-8"), {
-            p: p.stat().st_mtime_ns for p in folder.glob("*.json")
-        }
-
-    table, kept = run()
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:]]
-    assert len(rows) == 10 and len(kept) == 2 * 9
+def test_tiny_table(name, first_sentence, run_experiment):
+    rows = run_experiment(f"yamaoka_{name}", ASSETS)[name]
+    assert len(rows) == 10
     assert rows[1][:4] == ["First sentence", "none", "", first_sentence]
     assert all(0 <= float(row[2].split(" ± ")[0]) <= 1 for row in rows[3:])
-    assert run() == (table, kept)

@@ -3,16 +3,18 @@
 import copy
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
 import transformers
 from thinc.util import get_torch_default_device
-from tokenizers.pre_tokenizers import ByteLevel
 from torch.nn.utils.rnn import pad_sequence
 
 from experiments.kuwana.folds import Fold
 from experiments.runs import Run
+from experiments.tiny import build_tiny_encoder
 
 UNTRAINED = "untrained"  # names a minute encoder that needs no download
 WARM_UP = 0.1  # of the steps
@@ -36,20 +38,10 @@ class Training:
 @cache
 def _pretrained(encoder: str) -> tuple[Any, Any]:
     torch.manual_seed(0)
-    classifier = transformers.AutoModelForSequenceClassification
-    if encoder != UNTRAINED:
-        return transformers.AutoTokenizer.from_pretrained(encoder), classifier.from_pretrained(encoder)
-    pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(ByteLevel.alphabet())]
-    tokenizer = transformers.RobertaTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}, merges=[])
-    config = transformers.RobertaConfig(
-        vocab_size=len(pieces),
-        hidden_size=16,
-        intermediate_size=16,
-        num_hidden_layers=1,
-        num_attention_heads=1,
-        max_position_embeddings=514,
-    )
-    return tokenizer, classifier.from_config(config)
+    with TemporaryDirectory() as folder:
+        name = build_tiny_encoder(Path(folder)) if encoder == UNTRAINED else encoder
+        classifier = transformers.AutoModelForSequenceClassification.from_pretrained(name)
+        return transformers.AutoTokenizer.from_pretrained(name), classifier
 
 
 @cache

@@ -65,7 +65,7 @@ def our_cases(corpora: Corpora) -> Splits:
         splits[record["split"]] += cases_in(tokenizer(record["text"]), record["text"], clues)
     path = corpora.assets / "labels" / "clues" / "ja.jsonl"
     for record in read_records(path):
-        text = corpora._with_text(record, path)["text"]
+        text = corpora.with_text(record, path)["text"]
         found = cases_in(tokenizer(text), text, record["causal"])
         splits[record["split"]] += [c for c in found if list(c.bounds) in record["causal"] + record["other"]]
     # A few short survey comments recur word for word.

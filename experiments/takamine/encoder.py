@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from experiments.runs import Run, Settings
-from experiments.takamine.orders_training import build_tiny_encoder
+from experiments.tiny import build_tiny_encoder
 from finspacy.scorers import Bounds, overlap
 from finspacy.transformer.precision import for_inference, number_format
 from finspacy.transformer.wordpieces import frame, split
@@ -18,7 +18,7 @@ MOST_PIECES = 500
 
 class FrozenEncoder:
     def __init__(self, run: Run, name: str):
-        name = run.encoder or (build_tiny_encoder(run) if run.settings is Settings.tiny else name)
+        name = run.encoder or (build_tiny_encoder(run.folder) if run.settings is Settings.tiny else name)
         self.tokenizer, network = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
         self.precision = number_format("auto", network.device, learning=False)
         self.network = for_inference(network, self.precision)

@@ -2,15 +2,14 @@
 
 import random
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spacy.util import minibatch
-from tokenizers.pre_tokenizers import ByteLevel
-from transformers import RobertaConfig, RobertaModel, RobertaTokenizer
 
 from experiments.runs import Run, Settings
 from experiments.takamine.orders_reader import Reader
 from experiments.takamine.questions_scores import Question, Questions, Scores
+from experiments.tiny import build_tiny_encoder
 
 Order = tuple[str, ...]
 ORDERS: dict[int, Order] = {
@@ -58,7 +57,7 @@ def score_stages(run: Run, questions: Questions, order: Order, seed: int) -> lis
     encoder = run.encoder or plan.encoders.get(questions.lang)
 
     def train() -> list[Scores]:
-        reader, scores = Reader(encoder or build_tiny_encoder(run)), []
+        reader, scores = Reader(encoder or build_tiny_encoder(run.folder)), []
         for stage in order:
             reader.fine_tune(_batches(questions, stage, plan.schedule))
             scores.append(questions.score(reader.answer))
@@ -82,18 +81,3 @@ def _batches(questions: Questions, stage: str, schedule: Schedule) -> list[list[
 def _epochs(questions: Sequence[Question], count: int) -> list[Question]:
     epochs = (random.sample(questions, len(questions)) for _ in range(0, count, len(questions)))
     return [question for epoch in epochs for question in epoch][:count]
-
-
-def build_tiny_encoder(run: Run) -> str:
-    """Untrained, over bytes: it reads both languages with no download."""
-    pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(ByteLevel.alphabet())]
-    sizes: Any = {
-        "hidden_size": 32,
-        "num_hidden_layers": 1,
-        "num_attention_heads": 2,
-        "intermediate_size": 32,
-    }
-    folder = run.folder / "encoder"
-    RobertaTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}, merges=[]).save_pretrained(folder)
-    RobertaModel(RobertaConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
-    return str(folder)

@@ -87,7 +87,7 @@ class Corpora:
         self.assets = assets
         self.public = {record["id"]: record for source in SOURCES[lang] for record in source(assets)}
         self.labelled = {
-            path.stem: [self._with_text(record, path) for record in read_records(path)]
+            path.stem: [self.with_text(record, path) for record in read_records(path)]
             for path in sorted(assets.glob(f"labels/{lang}/*.jsonl"))
         }
         # Every record says its split, so that no corpus trains on what another tests.
@@ -99,7 +99,7 @@ class Corpora:
             if path.stem != "train":
                 self.held_out_texts |= {row["text"] for row in read_records(path)}
 
-    def _with_text(self, record: Record, path: Path) -> Record:
+    def with_text(self, record: Record, path: Path) -> Record:
         if "text" in record:
             return record
         if record["id"] not in self.public:
