@@ -14,14 +14,14 @@ from finspacy.ml.layout import Layout
 from finspacy.pipeline.base import HeadPipe
 
 # Each output of these layers is a yes or a no, and gets its own scale and shift.
-FLAGS = {
+FLAGS: dict[str, Sequence[str]] = {
     "fin_clues": ("classify.1.3",),
     "fin_causal": ("anchors.classify.1.3",),
     "fin_forecast": ("classify",),
     "fin_uncertainty": ("classify",),
 }
 # Each group of these feeds a softmax, and gets one temperature, so that the likeliest answer stays.
-CHOICES = {
+CHOICES: dict[str, Sequence[Sequence[str]]] = {
     "fin_salience": [("polarity.2",)],
     "fin_causal": [("arguments.edges", "arguments.nowhere")],
     "fin_forecast": [("span.edges",), ("reason.edges", "reason.nowhere")],
