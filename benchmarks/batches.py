@@ -5,7 +5,8 @@
     python benchmarks/batches.py length FILINGS      a document against one ten times as long
     python benchmarks/batches.py season FILINGS      1,000 filings from files to a store
 
-SURVEY is a folder of the Economy Watchers Survey's monthly JSON files, and FILINGS a folder of 決算短信.
+SURVEY is a folder of the Economy Watchers Survey's monthly JSON files (data/current), and
+FILINGS a folder of 決算短信.
 """
 
 import filecmp
@@ -76,8 +77,9 @@ def length(source: str, folder: Path) -> None:
     text = "\n".join(document.text for document in finspacy.read(source))[:300_000]
     size = len(text) // 10
     tenths = [text[start : start + size] for start in range(0, 10 * size, size)]
-    documents = map(finspacy.Document, [tenths[0], *tenths, text, *tenths, text])
-    times = [time.process_time() for _ in finspacy.analyze(documents, processes=1)]
+    nlp = finspacy.load("ja")
+    lines = (nlp(part)._.fin.to_dict() for part in [tenths[0], *tenths, text, *tenths, text])
+    times = [time.process_time() for _ in lines]
     short = min(times[10] - times[0], times[21] - times[11]) / 10
     long = min(times[11] - times[10], times[22] - times[21])
     print(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from finspacy.documents import Document
 
 CHUNK_CHARACTERS = 48_000
-CHUNK_DOCUMENTS = 512
+CHUNK_DOCUMENTS = 256  # more short ones are no faster, and fragment the heap
 
 Chunk = list[Document]
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 
 from finspacy.batch.journal import Results
 from finspacy.batch.recipe import Recipe
@@ -75,6 +76,9 @@ def _begin(recipe: Recipe, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     if os.name == "posix":  # elsewhere a process does not learn that it is an orphan
         threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    # loky searches for garbage every second. Frozen, the libraries' objects are spared the search.
+    import_module("finspacy.batch.analyser")
+    gc.freeze()
     _in_this_worker = _loading_on_use(recipe)
 
 
