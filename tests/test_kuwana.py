@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+import srsly
 
 from experiments.kuwana.folds import load_folds
 from experiments.runs import Run, Settings
@@ -28,6 +29,8 @@ def test_the_command_writes_its_tables_and_resumes_without_the_corpus(run_experi
     assert methods["RoBERTa, the paper's method"] == ways["random"]
     assert [cell[:4] for cell in methods["Flag every story"][:3]] == ["0.66", "0.49", "0.33"]
     assert float(methods["Logistic regression on TF-IDF"][1][:5]) > 0.9
+    results = tmp_path.glob("experiments/kuwana/tiny/*.json")
+    assert not any(str(tmp_path) in srsly.read_json(path)["key"] for path in results)
 
 
 def test_folds_are_stratified_and_keywords_are_deleted(tmp_path):

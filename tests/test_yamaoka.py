@@ -102,8 +102,8 @@ def test_no_comment_was_trained_on_and_no_review_names_its_polarity(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules")
 @pytest.mark.parametrize(("name", "first_sentence"), [("survey", "1/4"), ("movies", "0/8")])
-def test_tiny_table(name, first_sentence, run_experiment):
+def test_tiny_table(name, first_sentence, run_experiment, tmp_path):
     rows = run_experiment(f"yamaoka_{name}", ASSETS)[name]
-    assert len(rows) == 10
+    assert len(rows) == 10 and len(list(tmp_path.glob("experiments/yamaoka/tiny/*.json"))) == 2 * 9
     assert rows[1][:4] == ["First sentence", "none", "", first_sentence]
     assert all(0 <= float(row[2].split(" ± ")[0]) <= 1 for row in rows[3:])
