@@ -1,0 +1,1 @@
+"""What builds the shipped weights. None of it is in the wheel."""

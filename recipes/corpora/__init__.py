@@ -1,0 +1,1 @@
+"""The public corpora, and our labels on them."""
