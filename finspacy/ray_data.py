@@ -11,11 +11,11 @@ import pyarrow as pa
 from ray.data import ActorPoolStrategy, Dataset
 
 from finspacy.batch.chunks import CHUNK_DOCUMENTS, in_chunks
-from finspacy.batch.parquet import ANALYSIS, ERROR, row_document
 from finspacy.batch.recipe import Recipe, as_tuple
 from finspacy.documents import Document
 from finspacy.errors import InputError
-from finspacy.readers.columns import required_columns
+from finspacy.readers.columns import record_document, required_columns
+from finspacy.readers.formats.parquet import ANALYSIS, ERROR
 
 ADDED = pa.schema(
     {"fin_polarity": pa.string(), "fin_uncertainty": pa.float64(), ANALYSIS: pa.string(), ERROR: pa.string()}
@@ -70,7 +70,7 @@ class Stage:
 
     def _document(self, values: dict[str, Any]) -> Document | InputError:
         try:
-            document = row_document(values, self.columns)
+            document = record_document(values, self.columns)
         except InputError as error:
             return error
         # Ray has no row numbers, and the order of its output is not fixed.

@@ -6,7 +6,7 @@ from typing import Any
 from finspacy.batch.recipe import RESULT_KEYS
 from finspacy.documents import Document
 
-PLACE_KEYS = ("name", "source", "row", "page_starts")
+PLACE_KEYS = ("name", "source", "row", "page_starts", "stated", "name_is_guessed")
 
 
 @dataclass(frozen=True)

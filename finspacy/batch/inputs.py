@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from finspacy.batch.analysed import with_results
-from finspacy.batch.parquet import read_parquet
 from finspacy.documents import Document
 from finspacy.errors import InputError
 from finspacy.readers import find_files, read
@@ -22,7 +21,7 @@ def read_inputs(
     exclude: Iterable[str | PathLike[str]] = (),
     **options: Any,
 ) -> Iterator[Document]:
-    """`finspacy.read` over paths and Documents, with Parquet too. A line of our own output is `Analysed`.
+    """`finspacy.read` over paths and Documents. A line of our own output is `Analysed`.
 
     `exclude` names files to pass over in folders, such as the store that is being filled.
     """
@@ -53,13 +52,6 @@ def _read_path(
         if path != root and path.resolve() in excluded:
             continue
         own_id = id and id + str(path).removeprefix(str(root))
-        if path.suffix.lower() == ".parquet":
-            for row in read_parquet(path, id=own_id, **options):
-                if isinstance(row, InputError):
-                    report(row, on_error)
-                else:
-                    yield with_results(row)
-        else:
-            yield from map(with_results, read(path, id=own_id, on_error=on_error, **options))
+        yield from map(with_results, read(path, id=own_id, on_error=on_error, **options))
     if path is None:
         yield from read(root, on_error=on_error, **options)  # for its message

@@ -2,6 +2,8 @@
 
 from finspacy.readers.files import find_files
 from finspacy.readers.reading import read
+from finspacy.readers.registry import file_readers
 from finspacy.readers.rows import read_rows
+from finspacy.readers.sources import LeftOut, Source
 
-__all__ = ["find_files", "read", "read_rows"]
+__all__ = ["LeftOut", "Source", "file_readers", "find_files", "read", "read_rows"]

@@ -8,9 +8,10 @@ from datetime import date, time, timedelta
 from functools import lru_cache
 from typing import Any
 
-from finspacy.documents import Document
+from finspacy.documents import MOST_CHARACTERS, Document
 from finspacy.errors import InputError
 from finspacy.metadata import normalise_company, normalise_date
+from finspacy.readers.limits import check_limit
 from finspacy.readers.sources import Results, Source
 
 # In order of preference, and as `plain_name` spells them.
@@ -90,6 +91,17 @@ def row_document(source: Source, number: int, values: dict[str, Any], columns: M
         yield source.error(error, number)
     else:
         yield Document(values[columns["text"]], source=source.name, row=number, meta=meta, **details)
+
+
+def record_document(values: dict[str, Any], named: Mapping[str, str], **place: Any) -> Document:
+    """A row of typed values, as Parquet and Ray hold them."""
+    columns = find_columns(values, named)
+    text = values[columns["text"]]
+    if not isinstance(text, str | None):
+        raise InputError(f"{columns['text']!r} must be a string")
+    check_limit(len(text or ""), MOST_CHARACTERS, "characters in a document")
+    meta = {name: value for name, value in values.items() if name not in columns.values()}
+    return Document(text or "", meta=json_safe(meta), **row_details(values, columns), **place)
 
 
 def json_safe(value: Any) -> Any:

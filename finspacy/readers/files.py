@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
-from finspacy.readers.formats import READERS, suffix_of
+from finspacy.readers.registry import file_readers, suffix_of
 
 PACKAGE_FOLDERS = ("XBRLData", "XBRL", "XBRL_TO_CSV")
 FILING_PARTS = ("Summary", "Attachment", "PublicDoc")
 # Hidden files, Office lock files, and what Windows and macOS leave in folders and zips.
 LITTER = re.compile(r"\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$")
 # Pictures, styles and taxonomies come with web pages and filings. Any other unknown file is reported.
-COMPANIONS = {"png", "jpg", "jpeg", "gif", "svg", "css", "js", "xsd", "xml"} - set(READERS)
+COMPANIONS = {"png", "jpg", "jpeg", "gif", "svg", "css", "js", "xsd", "xml"}
 
 
 def find_files(path: str | PathLike[str]) -> Iterator[Path]:
@@ -21,7 +21,8 @@ def find_files(path: str | PathLike[str]) -> Iterator[Path]:
 
 
 def is_skipped(name: str) -> bool:
-    return bool(LITTER.match(name)) or suffix_of(name) in COMPANIONS
+    ending = suffix_of(name)
+    return bool(LITTER.match(name)) or (ending in COMPANIONS and ending not in file_readers)
 
 
 def is_package(folder: Path) -> bool:

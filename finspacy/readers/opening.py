@@ -12,15 +12,15 @@ from tempfile import TemporaryDirectory
 
 from finspacy.errors import InputError
 from finspacy.readers.columns import USUAL_NAMES
-from finspacy.readers.formats import READERS, cause_of
+from finspacy.readers.registry import BUILT_IN, cause_of, has_reader
 from finspacy.readers.sources import Source, open_bytes
 
 
 def check_options(columns: Mapping[str, str] | None, encoding: str | None, input_format: str | None) -> None:
     if unknown := set(columns or ()) - set(USUAL_NAMES):
         raise InputError(f"columns can be named for {', '.join(USUAL_NAMES)}, but not for {min(unknown)!r}")
-    if input_format and input_format not in READERS:
-        raise InputError(f"unknown input format {input_format!r}; use one of {', '.join(READERS)}")
+    if input_format and not has_reader(input_format):
+        raise InputError(f"unknown input format {input_format!r}; use one of {', '.join(BUILT_IN)}")
     try:
         codecs.lookup(encoding or "utf-8")
     except LookupError:

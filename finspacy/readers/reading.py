@@ -1,5 +1,6 @@
 """`read`: every input under a path, with ids and the details that the user gave."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
@@ -8,10 +9,12 @@ from pathlib import Path
 from finspacy.documents import MOST_CHARACTERS, Document
 from finspacy.errors import InputError
 from finspacy.readers.files import find_files
-from finspacy.readers.formats import read_source
 from finspacy.readers.opening import check_options, open_source
+from finspacy.readers.registry import read_source
 from finspacy.readers.sidecar import Sidecar, known_details
-from finspacy.readers.sources import Results
+from finspacy.readers.sources import LeftOut, Results
+
+logger = logging.getLogger("finspacy")
 
 
 def read(
@@ -26,17 +29,22 @@ def read(
     input_format: str | None = None,
     sidecar: str | PathLike[str] | None = None,
     on_error: Callable[[InputError], object] | None = None,
+    on_left_out: Callable[[LeftOut], object] = logger.warning,
 ) -> Iterator[Document]:
     """The documents of a file, a folder, or standard input ("-"), one at a time.
 
     `company`, `published` and `kind` win over the `sidecar` table, which wins over what a file states.
     `id` stands in for the path in the ids of documents that have none of their own.
     A bad file or row raises InputError, or is passed to `on_error` and skipped. Bad options always raise.
+    What a sound file holds but is not read, such as a hidden sheet, is passed to `on_left_out`, or logged.
     """
     check_options(columns, encoding, input_format)
     known = known_details(sidecar, company, published, kind)
     root = Path(path)
     for result in _results(root, known, columns, encoding, input_format):
+        if isinstance(result, LeftOut):
+            on_left_out(result)
+            continue
         if isinstance(result, Document):
             place = str(result.source) if result.row is None else f"{result.source}:{result.row}"
             own_id = result.id or (place if id is None else id + place.removeprefix(str(root)))
@@ -64,7 +72,7 @@ def _results(
             continue
         try:
             if path.is_dir():
-                from finspacy.readers.package import read_folder
+                from finspacy.readers.filings.package import read_folder
 
                 yield from read_folder(path)
             else:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from finspacy.errors import InputError
 from finspacy.readers.columns import Row
-from finspacy.readers.formats import UNREADABLE, cause_of, reader_name
 from finspacy.readers.opening import check_options, open_source
+from finspacy.readers.registry import BUILT_IN, UNREADABLE, cause_of, format_of
 
 
 def read_rows(
@@ -18,10 +18,11 @@ def read_rows(
     check_options(None, encoding, None)
     with open_source(Path(path), columns, encoding) as source:
         try:
-            reader = reader_name(source).replace("text", "delimited")
-            if reader not in ("jsonl", "delimited", "spreadsheet"):
+            ending = format_of(source)
+            module = BUILT_IN.get("csv" if ending in ("txt", "text") else ending)
+            if not module or not hasattr(reader := import_module(module), "rows"):
                 raise InputError("not a table or a JSONL file")
-            for row in import_module(f"finspacy.readers.{reader}").rows(source):
+            for row in reader.rows(source):
                 if isinstance(row, InputError):
                     break
                 yield row

@@ -15,12 +15,28 @@ from finspacy.readers.limits import MOST_FILE_BYTES, MOST_LINE_CHARACTERS, check
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "euc_jp", "cp1252"]
 SAMPLE_BYTES = 1 << 18
 
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A part of a sound file that was not read, such as a hidden sheet or a row without text."""
+
+    place: str  # the file, with the first such row
+    unit: str  # what is counted, in the singular
+    cause: str  # completes "left out 3 rows …"
+    count: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.place}: left out {self.count:,} {self.unit}{'s' * (self.count != 1)} {self.cause}"
+
+
 # Readers yield the error of one row or member, so that they can go on to the next.
-Results = Iterator[Document | InputError]
+Results = Iterator[Document | InputError | LeftOut]
 
 
 @dataclass(frozen=True)
 class Source:
+    """A file, a zip's member or standard input. Read it with `text`, `lines`, `content` or `open`."""
+
     name: str  # the path as given, or package:member
     size: int
     open: Callable[[], IO[bytes]]

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
+from finspacy.documents import Document
 from finspacy.errors import InputError
-from finspacy.readers import find_files, read, read_rows
+from finspacy.readers import file_readers, find_files, read, read_rows
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp932", "utf-16", "euc_jp"])
@@ -158,3 +159,23 @@ def test_only_the_format_in_hand_is_imported(write):
     code = "import sys; from finspacy.readers import read; list(read(sys.argv[1]))"
     code += f"; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code, write("a.txt", "増益。")], check=True)
+
+
+def test_a_registered_reader_takes_its_ending_in_folders_and_zips(write, zipped, tmp_path):
+    @file_readers.register("wire")
+    def read_wire(source):
+        for line in source.text().splitlines():
+            code, day, text = line.split("|")
+            yield Document(text, company=code, published=day)
+
+    wire = "999A.T|2024/5/14|増益。\n998A|2024/5/15|減益。"
+    write("a.wire", wire)
+    write("b.zip", zipped({"c.wire": wire}))
+    assert [
+        (each.id.removeprefix(f"{tmp_path}/"), each.company, each.published) for each in read(tmp_path)
+    ] == [
+        ("a.wire", "999A", "2024-05-14"),
+        ("a.wire:2", "998A", "2024-05-15"),
+        ("b.zip:c.wire", "999A", "2024-05-14"),
+        ("b.zip:c.wire:2", "998A", "2024-05-15"),
+    ]

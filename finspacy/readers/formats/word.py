@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from finspacy.errors import InputError
-from finspacy.readers.filings import filing_document
+from finspacy.readers.filings.cover import filing_document
 from finspacy.readers.prose import Block, rejoin
 from finspacy.readers.sources import Results, Source
 from finspacy.readers.tables_in_prose import table_blocks

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from finspacy.errors import InputError
 from finspacy.readers.files import PACKAGE_FOLDERS, is_skipped
-from finspacy.readers.formats import read_source
+from finspacy.readers.filings.package import read_package
 from finspacy.readers.limits import MOST_ZIP_DEPTH, check_limit
-from finspacy.readers.package import read_package
+from finspacy.readers.registry import read_source
 from finspacy.readers.sources import Results, Source
 from finspacy.readers.zips import open_zip
 

@@ -7,10 +7,10 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from finspacy.errors import InputError
-from finspacy.readers.filings import COVER_LINES, filing_document
+from finspacy.readers.filings.cover import COVER_LINES, filing_document
+from finspacy.readers.formats.pdf.layout import paragraphs
+from finspacy.readers.formats.pdf.lines import Line, page_lines
 from finspacy.readers.limits import MOST_PAGES, check_limit
-from finspacy.readers.pdf_layout import paragraphs
-from finspacy.readers.pdf_lines import Line, page_lines
 from finspacy.readers.sources import Results, Source
 
 PDFIUM_LOCK = threading.Lock()  # the library is not thread-safe, even across documents

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from finspacy.errors import InputError
-from finspacy.readers.filings import FACT_NAMES, filing_document
+from finspacy.readers.filings.cover import FACT_NAMES, filing_document
 from finspacy.readers.prose import FIGURES, Block, rejoin
 from finspacy.readers.sources import Results, Source
 from finspacy.readers.tables_in_prose import table_blocks

@@ -1,7 +1,7 @@
 """An XBRL instance, whose text blocks hold the report's HTML."""
 
-from finspacy.readers import html
-from finspacy.readers.filings import instance_document
+from finspacy.readers.filings.cover import instance_document
+from finspacy.readers.formats import html
 from finspacy.readers.sources import Results, Source
 from finspacy.readers.xml import parse_xml
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from statistics import median, quantiles
 
-from finspacy.readers.pdf_lines import WORDING, Line
+from finspacy.readers.formats.pdf.lines import WORDING, Line
 from finspacy.readers.prose import CONTENTS_LINE, FIGURES, Block
 from finspacy.readers.wording import (
     CLAUSE,

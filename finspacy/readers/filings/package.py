@@ -8,10 +8,10 @@ from pathlib import Path
 
 from finspacy.documents import Document
 from finspacy.errors import InputError
-from finspacy.readers import html
-from finspacy.readers.filings import filing_document
-from finspacy.readers.formats import UNREADABLE, cause_of, read_source
+from finspacy.readers.filings.cover import filing_document
+from finspacy.readers.formats import html
 from finspacy.readers.prose import Block
+from finspacy.readers.registry import UNREADABLE, cause_of, read_source
 from finspacy.readers.sources import Results, Source, open_bytes
 
 AUDIT_REPORT = re.compile(r"AuditDoc/|jpaud-")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from finspacy.errors import InputError
 from finspacy.readers.columns import Rows
-from finspacy.readers.filings import instance_document
+from finspacy.readers.filings.cover import instance_document
 from finspacy.readers.prose import FIGURES, Block
 from finspacy.readers.sources import Results, Source
 from finspacy.readers.wording import tidy

@@ -12,9 +12,9 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from finspacy.errors import InputError
 from finspacy.metadata import normalise_date
 from finspacy.readers.columns import Rows
+from finspacy.readers.formats.tables.header import Cells, documents, named_rows
 from finspacy.readers.limits import MOST_CELLS, check_limit
 from finspacy.readers.sources import Results, Source
-from finspacy.readers.tables import Cells, documents, named_rows
 from finspacy.readers.zips import open_zip
 
 LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')

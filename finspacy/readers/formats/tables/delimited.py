@@ -4,11 +4,11 @@ import csv
 from collections.abc import Iterable
 from itertools import chain, count, islice
 
-from finspacy.readers import edinet_csv
 from finspacy.readers.columns import Rows
+from finspacy.readers.filings import edinet_csv
+from finspacy.readers.formats.tables.header import HEADER_ROWS, Cells, documents, header_rank, named_rows
 from finspacy.readers.limits import MOST_LINE_CHARACTERS
 from finspacy.readers.sources import Results, Source
-from finspacy.readers.tables import HEADER_ROWS, Cells, documents, header_rank, named_rows
 
 SEPARATORS = ",\t;|"
 

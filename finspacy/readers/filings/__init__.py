@@ -1,0 +1,1 @@
+"""What TDnet, EDINET and SEC filings state about themselves: company, date, kind and figures."""
