@@ -96,25 +96,25 @@ commands:
   - name: unpack
     help: Unpack the downloaded corpora, leaving those that are already there
     script:
-      - python -m finspacy.training unpack ${vars.assets}/corpora
+      - python -m recipes unpack ${vars.assets}/corpora
 
   - name: convert
     help: Restore the labels' text, and split the polarity sets
     script:
-      - python -m finspacy.training convert ${vars.lang} ${vars.assets} ${vars.work}/${vars.lang}/corpus
+      - python -m recipes convert ${vars.lang} ${vars.assets} ${vars.work}/${vars.lang}/corpus
     deps: ["${vars.assets}/labels/${vars.lang}"]
     outputs: ["${vars.work}/${vars.lang}/corpus"]
 
   - name: vectors
     help: Train word2vec, and build the word table and the pretraining text
     script:
-      - python -m finspacy.training vectors ${vars.lang} ${vars.assets} ${vars.work}/${vars.lang} --general=${vars.general_vectors}
+      - python -m recipes vectors ${vars.lang} ${vars.assets} ${vars.work}/${vars.lang} --general=${vars.general_vectors}
     outputs: ["${vars.work}/${vars.lang}/vectors.safetensors", "${vars.work}/${vars.lang}/tokens.npz"]
 
   - name: pretrain
     help: Pretrain the small encoder on masked words
     script:
-      - python -m finspacy.training.pretraining ${vars.work}/${vars.lang} --epochs ${vars.pretraining_epochs} --device ${vars.pretraining_device}
+      - python -m recipes.pretraining ${vars.work}/${vars.lang} --epochs ${vars.pretraining_epochs} --device ${vars.pretraining_device}
     deps: ["${vars.work}/${vars.lang}/vectors.safetensors", "${vars.work}/${vars.lang}/tokens.npz"]
     outputs: ["${vars.work}/${vars.lang}/encoder.safetensors"]
 
@@ -136,7 +136,7 @@ commands:
     help: Give each head its copy of the encoder, calibrate it on dev, and save the pipeline
     script:
       - >-
-        python -m finspacy.training assemble ${vars.work}/${vars.lang}/small/model-best
+        python -m recipes assemble ${vars.work}/${vars.lang}/small/model-best
         ${vars.work}/${vars.lang}/corpus/dev ${vars.work}/${vars.lang}
     deps: ["${vars.work}/${vars.lang}/small/model-best", "${vars.work}/${vars.lang}/corpus"]
     outputs: ["${vars.work}/${vars.lang}/pipeline"]
@@ -153,14 +153,14 @@ commands:
   - name: ranker
     help: Train the evidence ranker on the pairs that the pipeline finds
     script:
-      - python -m finspacy.training ranker ${vars.assets} ${vars.work}/${vars.lang}
+      - python -m recipes ranker ${vars.assets} ${vars.work}/${vars.lang}
     deps: ["${vars.work}/${vars.lang}/pipeline", "${vars.assets}/labels/reasons"]
     outputs: ["${vars.work}/${vars.lang}/weights/fin_evidence.safetensors"]
 
   - name: package
     help: Make these the weights that ship
     script:
-      - python -m finspacy.training package ${vars.work}/${vars.lang}/weights ${vars.models}/${vars.lang}
+      - python -m recipes package ${vars.work}/${vars.lang}/weights ${vars.models}/${vars.lang}
 
   - name: smoke
     help: Run the whole workflow on tiny fixtures
@@ -183,7 +183,7 @@ commands:
     help: Have the transformer label public text, for `train`
     script:
       - >-
-        python -m finspacy.training distil ${vars.work}/${vars.lang}/transformer/trained/model-last
+        python -m recipes distil ${vars.work}/${vars.lang}/transformer/trained/model-last
         ${vars.work}/${vars.lang}/corpus/unlabelled/passages.jsonl ${vars.work}/${vars.lang}/distilled.jsonl --gpu-id ${vars.gpu}
     deps: ["${vars.work}/${vars.lang}/transformer/trained/model-last", "${vars.work}/${vars.lang}/corpus"]
     outputs: ["${vars.work}/${vars.lang}/distilled.jsonl"]

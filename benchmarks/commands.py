@@ -13,7 +13,7 @@ import finspacy
 from benchmarks import store, timing
 from benchmarks.figures import SPEED, Figures, launch
 from finspacy.readers import find_files
-from finspacy.training.sources import survey
+from recipes.corpora.sources import survey
 
 COMMENTS = 10_000
 BRIEFS = 30

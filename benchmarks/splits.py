@@ -11,9 +11,9 @@ from spacy.vocab import Vocab
 
 from benchmarks.figures import Figures
 from finspacy.readers import read_rows
-from finspacy.training.convert import convert
 from finspacy.training.gold import annotate, make_example
 from finspacy.training.sources import Record, read_records
+from recipes.convert import convert
 
 TANSHIN = "causal_ja_tanshin"
 CENTRAL_BANKS = "corpora/wcb_uncertainty/final_data"

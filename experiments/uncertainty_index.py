@@ -25,7 +25,7 @@ from finspacy.epu.published import correlation, read_series
 from finspacy.epu.result import Index
 from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
-from finspacy.training.sources import beige_book, survey
+from recipes.corpora.sources import beige_book, survey
 
 ROOT = Path(__file__).parent.parent
 METHODS = [("model", "economic"), ("model", "policy"), ("keyword", "economic"), ("keyword", "policy")]

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from experiments.takamine.cases import CLUES, balanced, folds, our_cases, recall_notices
-from finspacy.training.sources import Corpora
+from recipes.corpora.sources import Corpora
 
 ROOT = Path(__file__).parent.parent
 ASSETS = ROOT / "tests" / "fixtures" / "takamine"

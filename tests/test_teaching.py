@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import finspacy
 from finspacy.training.calibration import calibrate
-from finspacy.training.distillation import distil
 from finspacy.training.gold import make_example
 from finspacy.training.recombination import Recombiner
+from recipes.distillation import distil
 
 FILINGS = Path(__file__).parent / "fixtures" / "assets" / "labels" / "ja" / "filings.jsonl"
 

@@ -12,7 +12,8 @@ from finspacy.errors import InputError
 from finspacy.loading import blank
 from finspacy.ml.layout import find_sentences
 from finspacy.scorers import Bounds, overlap
-from finspacy.training.sources import Corpora, read_records
+from finspacy.training.sources import read_records
+from recipes.corpora.sources import Corpora
 
 # ので is another clue, and である is never one.
 CLUES = {"から": "から", "によって・により": "により|によって", "で": "(?<!の)で(?!あ[るりっろれ])"}

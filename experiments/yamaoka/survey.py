@@ -6,7 +6,8 @@ from experiments.runs import Run, Settings, launch
 from experiments.yamaoka.table import report
 from experiments.yamaoka.task import TINY, Sizes, Task
 from finspacy.loading import blank
-from finspacy.training.sources import Corpora, Record
+from finspacy.training.sources import Record
+from recipes.corpora.sources import Corpora
 
 SKIP = frozenset({"助詞", "助動詞", "副詞", "記号"})
 LEAST_SENTENCES = 3  # those with a key sentence have four, but there are too few such comments

@@ -20,7 +20,8 @@ from finspacy.ml.layers import group_log_softmax, group_sum, groups_of
 from finspacy.ml.weights import save_half
 from finspacy.results import RELATION_ROLES
 from finspacy.scorers import agree
-from finspacy.training.sources import Corpora, Record, read_records
+from finspacy.training.sources import Record, read_records
+from recipes.corpora.sources import Corpora
 
 EPOCHS = 10
 QUERIES_A_BATCH = 16

@@ -1,6 +1,6 @@
 """Pretrains the small encoder: it fills in masked words, and guesses each sentence's document class.
 
-Needs only torch and NumPy:  python -m finspacy.training.pretraining FOLDER [--epochs N] [--device cuda]
+Needs only torch and NumPy:  python -m recipes.pretraining FOLDER [--epochs N] [--device cuda]
 """
 
 import time

@@ -20,8 +20,9 @@ from finspacy.loading import blank_pipelines
 from finspacy.ml.layout import find_sentences
 from finspacy.ml.lstm_encoder import VECTOR_SCALE, VECTOR_WIDTH
 from finspacy.ml.words import Words
-from finspacy.training.pretraining import NO_CLASS
-from finspacy.training.sources import Corpora, Record
+from finspacy.training.sources import Record
+from recipes.corpora.sources import Corpora
+from recipes.pretraining import NO_CLASS
 
 WORD2VEC_WIDTH = 64
 MOST_WORDS = 42_000

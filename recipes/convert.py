@@ -10,8 +10,9 @@ import srsly
 
 from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
-from finspacy.training.sources import Corpora, Record
+from finspacy.training.sources import Record
 from finspacy.training.stance import split_stance
+from recipes.corpora.sources import Corpora
 
 MOST_POLARITY = {"train": 150_000, "dev": 3_000}
 PASSAGES = 60_000
