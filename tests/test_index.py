@@ -92,10 +92,16 @@ def test_a_period_without_documents_is_missing_not_zero():
     assert [(row["period"], row["index"], row["documents"]) for row in rows][1] == ("2024-01", "", "0")
 
 
+def test_an_empty_text_is_not_a_calm_one():
+    blanks = [Document(text, published="2024-02-01") for text in ("", " \u3000", "-")]
+    result = keyword(articles("2024-01", 1, 2) + articles("2024-02", 1, 2) + blanks)
+    assert column(result) == [100, 100] and "empty 3," in result.notes[0]
+
+
 def test_undated_documents_and_duplicates_are_reported():
     documents = articles("2024-01", 1, 2, "A") + articles("2024-01", 1, 1, "B") + [Document(POLICY)]
     documents.append(Document(f" {documents[0].text}\n", "copy", published="2024/1/15", meta={"source": "A"}))
-    assert keyword(documents).notes[0] == "Documents counted: 3. Left out: undated 1, duplicates 1."
+    assert keyword(documents).notes[0] == "Documents counted: 3. Left out: empty 0, undated 1, duplicates 1."
     assert keyword(documents, keep_duplicates=True).documents == 4
 
 
@@ -107,8 +113,11 @@ def test_undated_documents_and_duplicates_are_reported():
         ("en", NO_POLICY, {"scope": "economic"}, True),
         ("en", "An uncertain Congress", {"scope": "economic"}, False),
         ("en", "Uneconomic uncertainty in Congress", {}, False),
-        ("en", "Economic uncertainties in Congress", {}, False),
-        ("en", "Economic uncertainties in Congress", {"terms": {"uncertainty": ["uncertain*"]}}, True),
+        ("en", "Economic uncertainties at the Fed", {}, True),
+        ("en", "Regulatory uncertainty hurts the economy.", {}, True),
+        ("en", "Economic uncertainty fed the slump", {}, False),
+        ("en", "The economy moves uncertainly in Congress", {}, False),
+        ("en", "Economic uncertainly, Congress", {"terms": {"uncertainty": ["uncertain*"]}}, True),
         ("en", POLICY, {"terms": {"policy": ["tariff"]}}, False),
         ("ja", "税制改正で景気の先行きは不透明だ。", {}, True),
         ("ja", "景気の先行きは不透明だ。", {}, False),

@@ -82,6 +82,7 @@ def index(
         base=(min(base_periods), max(base_periods)),
         by=by,
         compare=str(compare) if compare else None,
+        empty=tally.empty,
         undated=tally.undated,
         duplicates=tally.duplicates,
         series=series,

@@ -38,6 +38,7 @@ class Index:
     base: tuple[str, str]
     by: str | None
     compare: str | None
+    empty: int
     undated: int
     duplicates: int
     series: list[Series]
@@ -62,7 +63,7 @@ class Index:
     @property
     def notes(self) -> list[str]:
         """What was counted and left out, and the correlations."""
-        left_out = f"undated {self.undated:,}, duplicates {self.duplicates:,}"
+        left_out = f"empty {self.empty:,}, undated {self.undated:,}, duplicates {self.duplicates:,}"
         return [f"Documents counted: {self.documents:,}. Left out: {left_out}."] + [
             f"{series.group}: {note}" if self.by else note
             for series in self.series

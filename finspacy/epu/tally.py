@@ -41,15 +41,18 @@ Heap = list[tuple[float, int, Passage]]
 class Tally:
     def __init__(self, period: str, by: str | None, source: str | None, keep_duplicates: bool):
         self.period, self.by, self.source, self.keep_duplicates = period, by, source, keep_duplicates
-        self.undated = self.duplicates = 0
+        self.empty = self.undated = self.duplicates = 0
         self.cells: dict[str, Cells] = defaultdict(lambda: defaultdict(lambda: defaultdict(Cell)))
         self.passages: dict[str, dict[str, Heap]] = defaultdict(lambda: defaultdict(list))
 
     def admitted(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """The dated ones, less those that repeat a text of the same day, company, source and group."""
+        """Those with a text and a date, less repeats of the same day, company, source and group."""
         with closing(sqlite3.connect("")) as seen:  # it spills to a temporary file
             seen.execute("CREATE TABLE seen (digest INTEGER PRIMARY KEY)")
             for document in with_columns(documents, {name for name in (self.by, self.source) if name}):
+                if not any(map(str.isalpha, document.text)):  # a blank cell or a dash is no sign of calm
+                    self.empty += 1
+                    continue
                 if not (published := normalise_date(document.published)):
                     self.undated += 1
                     continue
