@@ -6,13 +6,15 @@ from finspacy.training.ranker import train_ranker
 from recipes.convert import convert
 from recipes.corpora.sources import unpack
 from recipes.distillation import distil
+from recipes.pretraining import pretrain
 from recipes.shipping import assemble, package
-from recipes.vectors import build_vectors
+from recipes.tokens import build_tokens
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for step in (unpack, convert, distil, assemble, package):
     app.command()(step)
-app.command("vectors")(build_vectors)
+app.command("tokens")(build_tokens)
+app.command()(pretrain)
 app.command("ranker")(train_ranker)
 
 if __name__ == "__main__":

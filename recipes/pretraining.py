@@ -1,105 +1,119 @@
-"""Pretrains the small encoder: it fills in masked words, and guesses each sentence's document class.
+"""The `pretrain` step: an encoder fills in masked words, and imitates the last release's encoder.
 
-Needs only torch and NumPy:  python -m recipes.pretraining FOLDER [--epochs N] [--device cuda]
+The imitation keeps what the release learnt from labels, and lets a narrower encoder inherit it.
 """
 
 import time
 from pathlib import Path
 
 import numpy as np
-import safetensors.torch
 import torch
-import typer
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, mse_loss
 
-from finspacy.ml.layers import AttentionPool, beside, mlp, pick, ranges
+from finspacy.ml.layers import pick, ranges
 from finspacy.ml.lstm_encoder import LstmEncoder
 from finspacy.ml.weights import save_half
+from recipes.encoders import load_encoder
 
-MASKED_SHARE = 0.18
-PREDICTED_WORDS = 16_000  # rows are in order of frequency; rarer words share one class
-NO_CLASS = -100
+MASKED_SHARE = 0.12
+IMITATION_WEIGHT = 8.0
+TOKENS_A_BATCH = 3_000
+STEPS_A_REPORT = 500
 
 
 class Pretrainer(nn.Module):
-    def __init__(self, encoder: LstmEncoder, classes: int):
+    def __init__(self, encoder: LstmEncoder, released_width: int):
         super().__init__()
         width = encoder.mix.out_features
         self.encoder = encoder
         self.mask = nn.Parameter(torch.randn(width))
-        self.guess_word = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, PREDICTED_WORDS))
-        # The dictionary form hides the inflection, which marks where a clause ends.
-        self.guess_surface = nn.Linear(width, len(encoder.hashed))
-        self.pool = AttentionPool(width)
-        self.guess_class = mlp(width, max(classes, 1), 0.1)
+        self.guess = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, width))
+        self.candidates = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
+        self.as_released = nn.Linear(width, released_width)
+        nn.init.eye_(self.as_released.weight)
 
-    def forward(self, features: Tensor, lengths: np.ndarray, classes: Tensor) -> Tensor:
-        masked = np.random.permutation(len(features))[: int(len(features) * MASKED_SHARE) + 1]
-        rows = self.encoder.embed(features).float()
-        # Some of the chosen words stay visible, since none is masked in use.
-        hidden = beside(masked[len(masked) // 8 :], rows)
-        rows = self.encoder.contextualise(
-            rows.index_copy(0, hidden, self.mask.expand(len(hidden), -1)), lengths
-        )
-        chosen, answers = pick(rows, masked), pick(features, masked)
-        words = cross_entropy(self.guess_word(chosen), answers[:, 1].clamp(max=PREDICTED_WORDS - 1))
-        surfaces = cross_entropy(self.guess_surface(chosen), answers[:, 2])
-        guesses = self.guess_class(self.pool(rows, lengths))
-        documents = cross_entropy(guesses, classes, ignore_index=NO_CLASS, reduction="sum") / len(lengths)
-        return torch.stack([words, surfaces / 4, documents])
+    def forward(self, types: Tensor, tokens: Tensor, lengths: np.ndarray, released: Tensor) -> Tensor:
+        """The two losses. `tokens` index the batch's distinct `types`; `released` is [token, width]."""
+        embedded = self.encoder.embed(types).float()
+        is_masked = torch.rand(len(tokens), device=tokens.device) < MASKED_SHARE
+        is_masked[0] = True
+        rows = self.encoder(torch.where(is_masked[:, None], self.mask, pick(embedded, tokens)), lengths)
+        # The batch's own words are the candidates, which costs a tenth of a softmax over all words.
+        guesses = self.guess(rows[is_masked]) @ self.candidates(embedded).T / embedded.shape[1] ** 0.5
+        imitation = mse_loss(self.as_released(rows[~is_masked]), released[~is_masked])
+        return torch.stack([cross_entropy(guesses, tokens[is_masked]), IMITATION_WEIGHT * imitation])
 
 
-def batches(lengths: np.ndarray, tokens_a_batch: int) -> list[np.ndarray]:
+def batches(lengths: np.ndarray) -> list[np.ndarray]:
     """Sentences of similar length, in random order."""
-    order = np.argsort(lengths * np.random.uniform(0.8, 1.2, len(lengths)))
-    cuts = np.flatnonzero(np.diff(np.cumsum(lengths[order]) // tokens_a_batch)) + 1
-    groups = np.split(order, cuts)
+    order = np.argsort(lengths + np.random.uniform(0, 1, len(lengths)))
+    groups = np.split(order, np.flatnonzero(np.diff(np.cumsum(lengths[order]) // TOKENS_A_BATCH)) + 1)
     return [groups[i] for i in np.random.permutation(len(groups))]
 
 
-def pretrain(folder: Path, epochs: int = 20, device: str = "cpu", tokens_a_batch: int = 24_000) -> None:
-    """Read tokens.npz and vectors.safetensors in FOLDER, and write encoder.safetensors after each epoch."""
+def resized(encoder: LstmEncoder, width: int, depth: int) -> LstmEncoder:
+    """An encoder with the same embeddings, and new layers above them if its shape differs."""
+    if (width, depth) == (encoder.mix.out_features, len(encoder.lstms)):
+        return encoder
+    smaller = LstmEncoder(width, depth, dropout=0.0)
+    smaller.vectors, smaller.words, smaller.hashed = encoder.vectors, encoder.words, encoder.hashed
+    directions = torch.linalg.svd(encoder.mix.weight.detach())[0][:, :width]
+    smaller.mix.weight.data = (
+        torch.linalg.qr(torch.randn(width, width))[0] @ directions.T @ encoder.mix.weight.data
+    )
+    return smaller
+
+
+def pretrain(
+    release: Path,
+    folder: Path,
+    output: Path,
+    width: int,
+    depth: int,
+    steps: int,
+    rate: float,
+    gpu_id: int = -1,
+) -> None:
+    """From what `tokens` wrote to FOLDER, write OUTPUT/encoder.safetensors and its map to RELEASE's vectors."""
     torch.manual_seed(0)
     np.random.seed(0)
+    device = "cpu" if gpu_id < 0 else f"cuda:{gpu_id}"
     corpus = np.load(folder / "tokens.npz")
-    lengths, classes = corpus["lengths"].astype(np.int64), corpus["classes"].astype(np.int64)
+    lengths = corpus["lengths"].astype(np.int64)
     starts = np.cumsum(lengths) - lengths
-    types, tokens = (
-        torch.as_tensor(corpus[name].astype(np.int64), device=device) for name in ("types", "tokens")
+    types, released_types, stream = (
+        torch.as_tensor(corpus[name].astype(np.int64), device=device)
+        for name in ("types", "released_types", "tokens")
     )
-    encoder = LstmEncoder(dropout=0.03)
-    for name, table in safetensors.torch.load_file(folder / "vectors.safetensors").items():
-        setattr(encoder, name, table)
-    model = Pretrainer(encoder, int(classes.max()) + 1).to(device)
-
-    def losses(batch: np.ndarray) -> Tensor:
-        features = types[pick(tokens, ranges(starts[batch], lengths[batch]))]
-        return model(features, lengths[batch], beside(classes[batch], features))
-
-    losses(np.arange(1))  # gives the lazy layers their size
-    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.02, betas=(0.9, 0.98), fused=True)
-    steps = epochs * len(batches(lengths, tokens_a_batch)) + 20
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, 4e-3, total_steps=steps, pct_start=0.04, anneal_strategy="linear", cycle_momentum=False
+    released = load_encoder(release / "encoder.safetensors").to(device).eval()
+    encoder = resized(load_encoder(folder / "more_words.safetensors"), width, depth)
+    model = Pretrainer(encoder, released.mix.out_features).to(device)
+    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.01, betas=(0.9, 0.98), fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / 100, 1 - step / steps)
     )
-    began = time.monotonic()
-    for epoch in range(epochs):
-        history = []
-        for batch in batches(lengths, tokens_a_batch):
-            loss = losses(batch)
-            loss.sum().backward()
-            nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-            optimizer.step()
-            optimizer.zero_grad()
-            if schedule.last_epoch < steps - 1:
-                schedule.step()
-            history.append(loss.detach())
-        means = " ".join(f"{mean:.3f}" for mean in torch.stack(history).mean(0))
-        print(f"epoch {epoch + 1}: word, surface and class loss {means} ({time.monotonic() - began:.0f} s)")
-        save_half(encoder, folder / "encoder.safetensors")
-
-
-if __name__ == "__main__":
-    torch.set_float32_matmul_precision("high")
-    typer.run(pretrain)
+    schedule.base_lrs = [rate]
+    began, waiting, history = time.process_time(), [], []
+    for step in range(1, steps + 1):
+        waiting = waiting or batches(lengths)
+        batch = waiting.pop()
+        distinct, tokens = pick(stream, ranges(starts[batch], lengths[batch])).unique(return_inverse=True)
+        with torch.no_grad():
+            target = released(pick(released.embed(released_types[distinct]), tokens), lengths[batch])
+        losses = model(types[distinct], tokens, lengths[batch], target)
+        losses.sum().backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
+        history.append(losses.detach())
+        if step % STEPS_A_REPORT == 0 or step == steps:
+            words, imitation = torch.stack(history[-STEPS_A_REPORT:]).mean(0)
+            seconds = time.process_time() - began
+            print(
+                f"step {step}: word loss {words:.3f}, imitation loss {imitation:.3f} ({seconds:.0f} s)",
+                flush=True,
+            )
+            save_half(encoder, output / "encoder.safetensors")
+            save_half(model.as_released, output / "as_released.safetensors")

@@ -1,5 +1,7 @@
 """The public corpora, as `spacy project assets` leaves them under assets/corpora."""
 
+import gzip
+import re
 import tarfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +11,7 @@ import srsly
 
 from finspacy.errors import InputError
 from finspacy.training.sources import Record, read_records, text_md5
+from recipes.corpora.reports import REPORTS
 
 JUDGEMENTS = {"◎": 2, "○": 1, "□": 0, "▲": -1, "×": -2}
 SURVEY_COLUMNS = {
@@ -16,6 +19,7 @@ SURVEY_COLUMNS = {
     "future": ("景気の先行きに対する判断理由", "景気の先行き判断"),
 }
 DEV_YEAR = "2023"
+WORD_GAP = re.compile(r"(?<![A-Za-z]) | (?![A-Za-z])")  # the Wikinews corpus has a space between words
 
 
 def unpack(corpora: Path) -> None:
@@ -70,7 +74,15 @@ def beige_book(assets: Path) -> Iterator[Record]:
         }
 
 
-SOURCES = {"ja": (survey, chabsa), "en": (beige_book,)}
+def wikinews(assets: Path) -> Iterator[Record]:
+    for path in assets.glob("corpora/jawikinews/full-articles/origin.tsv.gz"):
+        for line in gzip.decompress(path.read_bytes()).decode().splitlines()[1:]:
+            number, article, headline = line.split("\t")
+            text = WORD_GAP.sub("", f"{headline}\n{article}")
+            yield {"id": f"wikinews-{number}", "source": "jawikinews", "split": "train", "text": text}
+
+
+SOURCES = {"ja": (survey, chabsa, wikinews), "en": (beige_book,)}
 
 
 class Corpora:
@@ -79,6 +91,7 @@ class Corpora:
     def __init__(self, assets: Path, lang: str):
         self.assets = assets
         self.public = {record["id"]: record for source in SOURCES[lang] for record in source(assets)}
+        self.reports = {report.id: report for report in REPORTS[lang](assets)}
         self.labelled = {
             path.stem: [self.with_text(record, path) for record in read_records(path)]
             for path in sorted(assets.glob(f"labels/{lang}/*.jsonl"))
@@ -95,14 +108,18 @@ class Corpora:
     def with_text(self, record: Record, path: Path) -> Record:
         if "text" in record:
             return record
-        if record["id"] not in self.public:
+        if record.get("document") in self.reports:
+            text = self.reports[record["document"]].passage(*record["paragraphs"])
+        elif record["id"] in self.public:
+            public = self.public[record["id"]]
+            text, record = public["text"], {"stance": public.get("stance")} | record
+        else:
             raise InputError(f"{path}: no text for {record['id']}; run `spacy project assets`, then `unpack`")
-        text = self.public[record["id"]]["text"]
         if "offset" in record:
             text = text[record["offset"] : record["offset"] + record["sentences"][-1][1]]
         if text_md5(text) != record["text_md5"]:
             raise InputError(f"{path}: the text of {record['id']} is not the one that was labelled")
-        return {"stance": self.public[record["id"]].get("stance")} | record | {"text": text}
+        return record | {"text": text}
 
     def unlabelled(self, split: str = "train") -> list[Record]:
         """Public documents of a split, less those that our labels put on the other side."""
@@ -121,4 +138,5 @@ class Corpora:
     def written(self) -> list[Record]:
         """Training documents of our own writing."""
         every = (record for records in self.labelled.values() for record in records)
-        return [r for r in every if r["split"] == "train" and r["id"] not in self.public]
+        public = self.public.keys() | self.reports.keys()
+        return [r for r in every if r["split"] == "train" and r.get("document", r["id"]) not in public]
