@@ -185,10 +185,29 @@ def test_add_reports_missing_details_and_replacements(cli):
     assert "2 documents have no company" in first.err
     assert "2 documents have no date" in first.err
     write("yen.txt", "原料高により利益が減った。")
-    second = cli("add", "s.db", ".")  # the store lies in this folder now
+    refused = cli("add", "s.db", ".")  # the store lies in this folder now
+    assert refused.status == 1 and "the id 'yen.txt' is stored with another text" in refused.err
+    second = cli("add", "s.db", ".", "--replace")
     assert second.status == 0
     assert "yen.txt: replaced a document" in second.err
     assert "0 documents added, 1 replaced, 1 already there" in second.err
+
+
+def test_adding_again_keeps_the_details_and_takes_a_stored_name(cli):
+    write_rows("rows.jsonl", {"id": "a", "text": YEN, "company": "6301", "会社名": "架空工業株式会社"})
+    cli("add", "s.db", "rows.jsonl")
+    cli("add", "s.db", "filing.txt", "--company", "（株）架空工業", "--published", "2024-04-26")
+    assert cli("add", "s.db", "filing.txt", "--again").err.endswith("1 already there.\n")
+    assert [listed(cli)["filing.txt"][key] for key in ("company", "published")] == ["6301", "2024-04-26"]
+
+
+def test_a_document_of_unknown_company_is_cited_only_once_it_is_declared_general(cli):
+    write("note.txt", NOTE)
+    assert "--general" in cli("add", "s.db", "filing.txt", *DETAILS[2:]).err
+    before = cli("brief", "s.db", "note.txt", *DETAILS)
+    assert "filing.txt" not in before.out and "1 stored document has no company" in before.err
+    assert cli("add", "s.db", "filing.txt", "--general").err.endswith("1 updated.\n")
+    assert "filing.txt" in cli("brief", "s.db", "note.txt", *DETAILS).out
 
 
 def test_add_applies_a_changed_option_to_what_it_holds(cli, store):

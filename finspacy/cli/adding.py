@@ -16,10 +16,11 @@ from finspacy.cli.output import counted, say, workspace
 from finspacy.cli.runs import Run
 from finspacy.cli.store import files_of, open_store
 from finspacy.documents import Document
+from finspacy.evidence.identity import attribution, code_of
 
 CAUSAL_PIPES = ("fin_sentencizer", "fin_clues", "fin_causal")
 WITHOUT = {
-    "company": "no company, so may be cited for any; use --company or --sidecar",
+    "company": "no company, so cannot be cited for one; use --company or --sidecar, or --general for news",
     "published": "no date, so will not be cited for a dated note; use --published or --sidecar",
 }
 
@@ -30,16 +31,23 @@ def add(
     reading: Reading,
     running: Running,
     again: Annotated[bool, Option("--again", help="Analyse even what the store already holds.")] = False,
+    replacing: Annotated[
+        bool, Option("--replace", help="Let a document take the place of another with its id.")
+    ] = False,
+    general: Annotated[
+        bool, Option("--general", help="Let documents without a company serve every company, as news does.")
+    ] = False,
 ) -> None:
     """Put documents' cause-effect pairs into an evidence store, which is made if need be."""
     # A store cannot tell which pipeline read a document, so a journal takes over the resuming.
-    afresh = again or bool(running.model or reading.kind)
-    tally = Tally()
+    afresh = again or bool(running.model)
+    tally = Tally(general)
     with Run(inputs, reading, running) as run, ExitStack() as stack:
         opened = None
         if store.exists() and store.stat().st_size:
             opened = stack.enter_context(open_store(store, running))
             run.running = replace(running, lang=opened.lang)
+            run.reading = replace(reading, company=code_of(opened.database, reading.company))
         journal = stack.enter_context(workspace(store)) / "journal" if afresh else None
         documents = distinct_ids(map(named_by_content, run.documents(files_of(store))), run.refuse)
         if opened is not None and not afresh:
@@ -50,31 +58,35 @@ def add(
         first = list(islice(lines, 1))
         if opened is None:
             opened = stack.enter_context(open_store(store, running, create=True))
-        for document_id, status in opened.add_each(map(tally.gaps.check, chain(first, lines))):
-            tally.count(document_id, status)
+        options = {"replace": replacing, "general": general, "on_error": run.refuse}
+        for document_id, status in opened.add_each(chain(first, lines), **options):
+            tally.count(opened, document_id, status)
         tally.report(str(store))
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, general: bool) -> None:
+        self.general = general
         self.statuses: Counter[str] = Counter()
         self.gaps = Gaps("document", WITHOUT)
 
     def unless_held(self, documents: Iterable[Document], store: Any) -> Iterator[Document]:
         for document in documents:
-            if not store.holds(document):
-                yield document
+            if store.holds(document, self.general):
+                self.count(store, str(document.id), "unchanged")
             else:
-                self.gaps.check(vars(document))
-                self.statuses["unchanged"] += 1
+                yield document
 
-    def count(self, document_id: str, status: str) -> None:
+    def count(self, store: Any, document_id: str, status: str) -> None:
         self.statuses[status] += 1
+        # The store may know more of it than this run does.
+        self.gaps.check(attribution(store.database, document_id))
         if status == "replaced":
             say(f"{document_id}: replaced a document that had this id but another text, company or date")
 
     def report(self, store: str) -> None:
         added, replaced, unchanged = (self.statuses[name] for name in ("added", "replaced", "unchanged"))
-        added_documents = counted(added, "document")
-        say(f"{store}: {added_documents} added, {replaced:,} replaced, {unchanged:,} already there.")
+        counts = f"{counted(added, 'document')} added, {replaced:,} replaced, {unchanged:,} already there"
+        updated = f", {self.statuses['updated']:,} updated" if self.statuses["updated"] else ""
+        say(f"{store}: {counts}{updated}.")
         self.gaps.report()

@@ -9,9 +9,10 @@ from typer import Option
 
 from finspacy.cli.gaps import Gaps
 from finspacy.cli.options import Days, Inputs, Limit, Output, Reading, Running, Store
-from finspacy.cli.output import open_output
+from finspacy.cli.output import open_output, say
 from finspacy.cli.runs import Run
 from finspacy.cli.store import files_of, open_store
+from finspacy.evidence.identity import unattributed
 from finspacy.evidence.scope import LOOK_BACK_DAYS
 
 WITHOUT = {
@@ -48,6 +49,8 @@ def brief(
     """Forecast, reason and evidence for each note."""
     with open_store(store, running) as opened:
         running = replace(running, lang=opened.lang)
+        if gap := unattributed(opened.database):
+            say(f"{store}: {gap}")
     evidence = {"store": store, "days": days or None, "limit": limit}
     options: dict[str, Any] = {"evidence": evidence, "forecasts": forecast or None}
     _report(inputs, reading, running, output, {"kind": "brief"}, files_of(store), WITHOUT, **options)

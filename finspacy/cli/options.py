@@ -38,7 +38,7 @@ Format = Annotated[
     Option("--format", help="The output's format.", show_default="by the ending of -o, or text"),
 ]
 OutputFile = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write to this file.")]
-Company = Annotated[str | None, Option(metavar="CODE", help="Only this company.")]
+Company = Annotated[str | None, Option(metavar="CODE", help="Only this company, by its code or stored name.")]
 AsOf = Annotated[str | None, Option(metavar="DATE", help="Use nothing published after this date or time.")]
 Days = Annotated[int, Option(min=0, help="How many days to look back from the date; 0 is no limit.")]
 Limit = Annotated[int, Option(min=1, help="The most results to give.")]

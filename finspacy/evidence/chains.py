@@ -6,12 +6,12 @@ from pathlib import Path
 
 from finspacy.errors import InputError
 from finspacy.evidence.citing import cite
-from finspacy.evidence.identity import unknown_company
+from finspacy.evidence.identity import resolved, unknown_company
 from finspacy.evidence.mentions import Event
 from finspacy.evidence.pairs import Pair
 from finspacy.evidence.phrases import PhraseReader
 from finspacy.evidence.ranking import reader_for
-from finspacy.evidence.retrieval import Side, candidates, why_none
+from finspacy.evidence.retrieval import Side, candidates, standing, why_none
 from finspacy.evidence.scope import LOOK_BACK_DAYS, Scope
 from finspacy.evidence.search import Answer, check_query, plain_query, shortlist
 from finspacy.evidence.store import EvidenceStore, opened
@@ -46,13 +46,13 @@ def chain(
     """Up to `limit` pairs whose cause names the event, each followed by those that continue it."""
     if not 1 <= steps <= MOST_STEPS:
         raise InputError(f"a chain has 1 to {MOST_STEPS} steps, not {steps}")
-    scope = Scope.of_query(company, as_of, days)
     with opened(store) as open_store:
+        scope = resolved(open_store.database, Scope.of_query(company, as_of, days))
         check_query(text, open_store.lang, limit)
         walk = _Walk(open_store, "effect" if backwards else "cause", steps)
         first = walk.naming(Event(walk.reader, plain_query(text, open_store.lang)), scope, limit)
         if links := list(walk.links(first, scope, 1, None)):
-            return Answer(links, caution=unknown_company(open_store.database, scope.company))
+            return Answer(links, caution=unknown_company(open_store.database, scope))
         return Answer(
             no_evidence=why_none(open_store.database, scope) or f"no {walk.side} in the store names it"
         )
@@ -75,6 +75,7 @@ class _Walk:
             is_new = _claim(pair) not in self.seen and (after is None or _continues(pair, after, event))
             if is_new and not self.vocabulary.is_vague(far) and (share := event.share_of(near)):
                 named[pair] = share
+        named = {pair: named[pair] for pair in standing(self.store.database, scope, named)}
         distinct: dict[tuple, Pair] = {}
         for pair in shortlist({pair: share * self._interest(pair) for pair, share in named.items()}):
             distinct.setdefault(_claim(pair), pair)

@@ -97,10 +97,21 @@ class Pair:
         """The effect, with the heading that says which segment it is about."""
         return " ".join([*map(self.source.sentence, self.headings[:1]), self.effect_text])
 
-    @property
-    def wording(self) -> tuple[str | None, ...]:
-        """Equal for a passage that a company repeats under one heading."""
-        fold = vocabulary_for(self.source.lang).fold
-        return self.source.company, *(
-            "".join(fold(text).split()) for text in (self.cause_text, self.topic_text)
-        )
+    @cached_property
+    def wording(self) -> str:
+        """The passage's, less the spacing and character widths in which two files of one filing differ."""
+        passage = "".join(map(self.source.sentence, self.passage))
+        return "".join(vocabulary_for(self.source.lang).fold(passage).split())
+
+    def repeats(self, other: "Pair") -> bool:
+        """Whether it says again what a pair of the same wording says, in another place."""
+        ours, theirs = self.source, other.source
+        if ours.id == theirs.id and self.passage == other.passage:
+            return False
+        if ours.company and theirs.company and ours.company != theirs.company:
+            return False
+        # Without a figure, the same words under another heading may be about another segment.
+        has_figure = any(map(str.isdigit, self.wording))
+        same_day = ours.id != theirs.id and len({s.published[:10] for s in (ours, theirs) if s.published}) < 2
+        headings = {pair.source.sentence(i) for pair in (self, other) for i in pair.headings[:1]}
+        return has_figure or (ours.company == theirs.company and (same_day or len(headings) < 2))

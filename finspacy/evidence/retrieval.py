@@ -4,10 +4,13 @@ import json
 import math
 import sqlite3
 from collections import Counter
+from collections.abc import Iterable
+from functools import cache
 from typing import Any, Literal
 
+from finspacy.evidence.corrections import Correction
 from finspacy.evidence.database import Database
-from finspacy.evidence.identity import unknown_company
+from finspacy.evidence.identity import unattributed, unknown_company
 from finspacy.evidence.pairs import Pair, Source
 from finspacy.evidence.scope import Scope
 from finspacy.lang.vocabulary import vocabulary_for
@@ -21,9 +24,9 @@ GENERAL = "0"
 PAIRS = "SELECT p.number, p.document, p.spans, p.score FROM documents d JOIN pairs p ON p.document = d.number"
 
 
-def indexed_terms(pair: Pair) -> list[str]:
+def indexed_terms(pair: Pair, company: str | None) -> list[str]:
     vocabulary = vocabulary_for(pair.source.lang)
-    prefix = GENERAL if pair.source.company is None else ""
+    prefix = GENERAL if company is None else ""
     sides = (vocabulary.terms(vocabulary.fold(text)) for text in (pair.cause_text, pair.topic_text))
     return [" ".join(prefix + term for term in terms) for terms in sides]
 
@@ -40,19 +43,34 @@ def candidates(database: Database, scope: Scope, text: str, side: Side, pool: in
     """All the pairs in scope if they are few; else those whose `side` shares most with the text."""
     with database.transaction() as connection:
         search = _Search(connection, database.lang, scope, query_terms(text, database.lang), side, pool)
-        found = search.among("d.company IS NULL", GENERAL)
+        found = search.among(scope.shared_documents(), GENERAL)
         if scope.every_company:
             found += search.among("d.company IS NOT NULL", "")
         elif scope.company is not None:
-            found += search.of_company(scope.company)
-        return found
+            found += search.own(*scope.own_documents())
+        return list({(pair.source.id, pair.cause, pair.effect): pair for pair in found}.values())
+
+
+def standing(database: Database, scope: Scope, pairs: Iterable[Pair]) -> list[Pair]:
+    """Those that no correction has withdrawn by the scope's date."""
+    out, values = scope.already_out(database.lang)
+    sql = f"""SELECT number FROM documents d INDEXED BY corrections
+        WHERE is_correction AND company IS ? AND {out}"""
+    with database.transaction() as connection:
+
+        @cache
+        def corrections(company: str | None) -> list[Correction]:
+            numbers = connection.execute(sql, [company, *values]).fetchall()
+            return [Correction(_source(connection, database.lang, number)) for (number,) in numbers]
+
+        return [p for p in pairs if not any(c.withdraws(p) for c in corrections(p.source.company))]
 
 
 def why_none(database: Database, scope: Scope) -> str | None:
     """Which filter left no candidate, if one did."""
-    whose, values = (
-        ("1", []) if scope.every_company else ("(d.company = ? OR d.company IS NULL)", [scope.company])
-    )
+    own, values = scope.own_documents()
+    whose = "1" if scope.every_company else f"({own} OR {scope.shared_documents()})"
+    values = [] if scope.every_company else values
     when, more = scope.conditions(database.lang)
 
     def any_pair(condition: str, values: list[Any]) -> bool:
@@ -63,7 +81,8 @@ def why_none(database: Database, scope: Scope) -> str | None:
         lack = f"the store has no cause-effect pair from a document{scope.whose()}"
         if scope.company is None and not scope.every_company:
             return f"the note has no company, and {lack}"
-        return unknown_company(database, scope.company) or lack
+        causes = (unknown_company(database, scope) or lack, scope.company and unattributed(database))
+        return "; ".join(filter(None, causes))
     if not any_pair(f"{whose} AND {when}", values + more):
         other = "other " if scope.note_digest else ""
         return f"no {other}document{scope.whose()} in the store is {scope.when()}"
@@ -81,9 +100,9 @@ class _Search:
     def among(self, whose: str, prefix: str) -> list[Pair]:
         sql = f"{PAIRS} WHERE {whose} AND {self.conditions} LIMIT ?"
         rows = self.connection.execute(sql, [*self.values, self.pool + 1]).fetchall()
-        return self._pairs(rows if len(rows) <= self.pool else self._from_index(prefix))
+        return self._pairs(rows if len(rows) <= self.pool else self._from_index(whose, prefix))
 
-    def _from_index(self, prefix: str) -> list[tuple]:
+    def _from_index(self, whose: str, prefix: str) -> list[tuple]:
         places = ",".join("?" * len(self.terms))
         sql = f"SELECT term, doc FROM term_counts WHERE term IN ({places}) ORDER BY doc"
         counts = self.connection.execute(sql, [prefix + term for term in self.terms]).fetchall()
@@ -99,21 +118,22 @@ class _Search:
         sql = f"""SELECT number, document, spans, score FROM (
                 SELECT p.*, bm25(terms, ?, ?) AS rank, d.moment FROM terms
                 CROSS JOIN pairs p ON p.number = terms.rowid CROSS JOIN documents d ON d.number = p.document
-                WHERE terms MATCH ? AND {self.conditions} ORDER BY terms.rowid DESC LIMIT {MOST_MATCHES})
+                WHERE terms MATCH ? AND {whose} AND {self.conditions}
+                ORDER BY terms.rowid DESC LIMIT {MOST_MATCHES})
             ORDER BY rank, moment DESC LIMIT ?"""
         weights = [1.0, 0.1] if self.side == "cause" else [0.4, 1.0]
         share = self.pool // max(len(queries), 1)
         found = (self.connection.execute(sql, [*weights, query, *self.values, share]) for query in queries)
         return [row for rows in found for row in rows]
 
-    def of_company(self, company: str) -> list[Pair]:
+    def own(self, whose: str, values: list[Any]) -> list[Pair]:
         """Read directly, so that the cost follows the company's size and not the store's."""
-        sql = f"{PAIRS} WHERE d.company = ? AND {self.conditions} ORDER BY d.moment DESC"
-        pairs = self._pairs(self.connection.execute(sql, [company, *self.values]).fetchall())
+        sql = f"{PAIRS} WHERE {whose} AND {self.conditions} ORDER BY d.moment DESC"
+        pairs = self._pairs(self.connection.execute(sql, [*values, *self.values]).fetchall())
         if len(pairs) <= 2 * self.pool:
             return pairs
         wanted = set(self.terms)
-        shared = [wanted.intersection(" ".join(indexed_terms(pair)).split()) for pair in pairs]
+        shared = [wanted.intersection(" ".join(indexed_terms(pair, "")).split()) for pair in pairs]
         counts = Counter(term for terms in shared for term in terms)
         weights = [sum(math.log(len(pairs) / counts[term]) for term in sorted(terms)) for terms in shared]
         return [pairs[i] for i in sorted(range(len(pairs)), key=lambda i: -weights[i])[: 2 * self.pool]]
@@ -126,10 +146,12 @@ class _Search:
 
     def _source(self, number: int) -> Source:
         if number not in self.sources:
-            sql = """SELECT id, text, sentences, company, published, moment, details
-                FROM documents JOIN texts ON document = number WHERE number = ?"""
-            id_, text, sentences, *known, details = self.connection.execute(sql, [number]).fetchone()
-            self.sources[number] = Source(
-                self.lang, id_, text, json.loads(sentences), *known, json.loads(details)
-            )  # type: ignore[call-arg]
+            self.sources[number] = _source(self.connection, self.lang, number)
         return self.sources[number]
+
+
+def _source(connection: sqlite3.Connection, lang: str, number: int) -> Source:
+    sql = """SELECT id, text, sentences, company, published, moment, details
+        FROM documents JOIN texts ON document = number WHERE number = ?"""
+    id_, text, sentences, *known, details = connection.execute(sql, [number]).fetchone()
+    return Source(lang, id_, text, json.loads(sentences), *known, json.loads(details))  # type: ignore[call-arg]

@@ -12,6 +12,7 @@ from finspacy.metadata import normalise_company, normalise_date
 LOOK_BACK_DAYS = 120
 MOST_DAYS = 1_000_000
 DAY = 86_400
+Condition = tuple[str, list[Any]]  # SQL on the documents table, as `d`, and its values
 
 
 def moment_of(published: str | None, lang: str) -> float | None:
@@ -37,6 +38,7 @@ class Scope:
     days: int | None
     note_id: str | None = None
     note_digest: bytes | None = None
+    name: str | None = None  # the company's, as the store spells it
 
     def __post_init__(self) -> None:
         if self.days is not None and not 0 <= self.days <= MOST_DAYS:
@@ -55,25 +57,40 @@ class Scope:
             details.get("company"), False, details.get("published"), days, details.get("id"), digest_of(text)
         )
 
-    def conditions(self, lang: str) -> tuple[str, list[Any]]:
-        """SQL on the documents table, for all but the company."""
+    def own_documents(self) -> Condition:
+        """The company's: by its code, or by its name where they state no code."""
+        sql = """d.number IN (SELECT number FROM documents WHERE company = ?
+            UNION ALL SELECT number FROM documents WHERE name = ? AND +company IS NULL)"""
+        return sql, [self.company, self.name]
+
+    def shared_documents(self) -> str:
+        """Those without a code that may serve too. For a company they must have been declared general."""
+        if self.every_company:
+            return "d.company IS NULL"
+        return "d.is_general" if self.company else "d.company IS NULL AND (d.is_general OR d.name IS NULL)"
+
+    def conditions(self, lang: str) -> Condition:
+        """For all but the company."""
         sql, values = "d.id IS NOT ? AND d.digest IS NOT ? AND ", [self.note_id, self.note_digest]
         if (until := moment_of(self.as_of, lang)) is not None:
             since = until - self.days * DAY if self.days else float("-inf")
             return sql + "d.moment BETWEEN ? AND ?", [*values, since, until]
+        published, more = self.already_out(lang)
+        return sql + published, values + more
+
+    def already_out(self, lang: str) -> Condition:
+        """Published by the date, however long before, or undated."""
+        if (until := moment_of(self.as_of, lang)) is not None:
+            return "(d.moment IS NULL OR d.moment <= ?)", [until]
         # What is in the store and dated today has been published, though its day has not ended.
         now = datetime.now(vocabulary_for(lang).time_zone)
-        sql += "(d.moment IS NULL OR d.moment <= ? OR d.published = ?)"
-        return sql, [*values, now.timestamp(), now.date().isoformat()]
+        sql = "(d.moment IS NULL OR d.moment <= ? OR d.published = ?)"
+        return sql, [now.timestamp(), now.date().isoformat()]
 
     def whose(self) -> str:
-        return (
-            ""
-            if self.every_company
-            else f" of company {self.company}"
-            if self.company
-            else " without a company"
-        )
+        if self.every_company:
+            return ""
+        return f" of company {self.company}" if self.company else " without a company"
 
     def when(self) -> str:
         if self.as_of is None:

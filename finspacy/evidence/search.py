@@ -9,12 +9,12 @@ import numpy as np
 
 from finspacy.errors import InputError
 from finspacy.evidence.citing import cite
-from finspacy.evidence.identity import unknown_company
+from finspacy.evidence.identity import resolved, unknown_company
 from finspacy.evidence.matching import match
 from finspacy.evidence.pairs import Pair
 from finspacy.evidence.phrases import PhraseReader
 from finspacy.evidence.ranking import ranker_for, reader_for
-from finspacy.evidence.retrieval import candidates, why_none
+from finspacy.evidence.retrieval import candidates, standing, why_none
 from finspacy.evidence.scope import DAY, LOOK_BACK_DAYS, Scope
 from finspacy.evidence.store import EvidenceStore, opened
 from finspacy.lang import check_language
@@ -53,11 +53,9 @@ def why(
     """The causes that explain `text`. Without a company it searches all; without a date, all up to now."""
     with opened(store) as open_store:
         check_query(text, open_store.lang, limit)
-        scope = Scope.of_query(company, as_of, days)
+        scope = resolved(open_store.database, Scope.of_query(company, as_of, days))
         if answer := explain(open_store, text, scope, limit, least_score):
-            answer.caution = (
-                unknown_company(open_store.database, scope.company) if scope.company else ANY_COMPANY
-            )
+            answer.caution = unknown_company(open_store.database, scope) if scope.company else ANY_COMPANY
         return answer
 
 
@@ -81,6 +79,7 @@ def explain(
     pairs = [
         pair for pair in candidates(store.database, scope, query, "effect") if not is_vague(pair.cause_text)
     ]
+    pairs = standing(store.database, scope, pairs)
     if pairs and not is_vague(query):
         found = _ranked(query, pairs, scope, least_score, store.lang, pretrained)
         if best := list(islice(found, max(limit, 0))):
@@ -108,7 +107,7 @@ def _aboutness(reader: PhraseReader, query: str, pairs: list[Pair], scope: Scope
     names = reader.names_in(query)
     weights = {}
     for source in {pair.source for pair in pairs}:
-        is_own = scope.company is not None and source.company == scope.company
+        is_own = scope.company is not None and (source.company or source.details.get("name"))
         text = "" if is_own or not names else reader.vocabulary.fold(source.text)
         weights[source] = 1.0 if is_own else UNNAMED ** sum(name not in text for name in names)
     return np.array([weights[pair.source] for pair in pairs])
@@ -128,8 +127,12 @@ def shortlist(scores: dict[Pair, float]) -> list[Pair]:
         age = (newest - (oldest if pair.source.moment is None else pair.source.moment)) / DAY
         return scores[pair] * 0.5 ** (age / HALF_LIFE_DAYS)
 
-    latest = {pair.wording: pair for pair in sorted(scores, key=lambda p: (p.source.moment or 0, scores[p]))}
+    copies: dict[str, list[Pair]] = {}
+    for pair in sorted(scores, key=lambda p: (bool(p.source.company), p.source.moment or 0, scores[p]))[::-1]:
+        kept = copies.setdefault(pair.wording, [])
+        if not any(map(pair.repeats, kept)):
+            kept.append(pair)
     passages: dict[tuple[str, int], Pair] = {}
-    for pair in sorted(latest.values(), key=merit, reverse=True):
+    for pair in sorted((pair for kept in copies.values() for pair in kept), key=merit, reverse=True):
         passages.setdefault((pair.source.id, pair.passage[-1]), pair)
     return list(passages.values())

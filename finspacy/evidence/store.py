@@ -1,9 +1,8 @@
 """The evidence store: documents and their cause-effect pairs, in one SQLite file."""
 
 import json
-import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 from finspacy.documents import Document
 from finspacy.errors import StoreError
 from finspacy.evidence.database import Database
-from finspacy.evidence.pairs import Pair, Source
-from finspacy.evidence.retrieval import indexed_terms
-from finspacy.evidence.scope import digest_of, moment_of
+from finspacy.evidence.entries import Entry, Stored, stored_as
+from finspacy.evidence.identity import resolved
+from finspacy.evidence.pairs import Source
+from finspacy.evidence.scope import Scope, moment_of
 from finspacy.lang import check_language, rules_for
 from finspacy.metadata import normalise_company, normalise_date
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # listing and removing documents need no spaCy
     from spacy.tokens import Doc
 
 Line = dict[str, Any]  # as `doc._.fin.to_dict()` gives
-DETAILS = ("kind", "name", "source", "row", "page_starts", "meta")
+DETAILS = ("kind", "name", "name_is_guessed", "source", "row", "page_starts", "meta", "stated")
 CHARACTERS_A_COMMIT = 200_000
 
 
@@ -40,34 +40,52 @@ class EvidenceStore:
                 f"{self.path} holds {rules_for(self.lang).name} documents; use --lang {self.lang}"
             )
 
-    def add(self, analysis: "Line | Doc") -> str:
-        """Add an analysed document in place of any with its id. Gives "added", "replaced" or "unchanged"."""
-        return next(self.add_each([analysis]))[1]
+    def add(self, analysis: "Line | Doc", *, replace: bool = False, general: bool = False) -> str:
+        """Add an analysed document. Gives "added", "updated", "replaced" or "unchanged".
 
-    def add_many(self, analyses: Iterable["Line | Doc"]) -> Counter[str]:
-        """Faster than one by one. Gives how many were added, replaced and unchanged."""
-        return Counter(status for _, status in self.add_each(analyses))
+        Another text, company or date under a stored id is refused, unless `replace` is set.
+        With `general`, a document that has no company serves every company, as news does.
+        """
+        [status] = self.add_many([analysis], replace=replace, general=general)
+        return status
 
-    def add_each(self, analyses: Iterable["Line | Doc"]) -> Iterator[tuple[str, str]]:
-        """Adds as it is iterated, and gives each id and what became of it once it is safely stored."""
-        group, size = [], 0
-        for analysis in analyses:
-            group.append(analysis if isinstance(analysis, Mapping) else analysis._.fin.to_dict())
-            size += len(group[-1]["text"])
-            if size >= CHARACTERS_A_COMMIT:
-                yield from self._commit(group)
-                group, size = [], 0
-        yield from self._commit(group)
+    def add_many(
+        self, analyses: Iterable["Line | Doc"], *, replace: bool = False, general: bool = False
+    ) -> Counter[str]:
+        """Counts what became of them. A refusal is raised once the rest are stored."""
+        refused: list[StoreError] = []
+        each = self.add_each(analyses, replace=replace, general=general, on_error=refused.append)
+        statuses = Counter(status for _, status in each)
+        if refused:
+            more = f" ({len(refused) - 1:,} more were refused too)" if refused[1:] else ""
+            raise StoreError(f"{refused[0]}{more}")
+        return statuses
 
-    def _commit(self, lines: list[Line]) -> list[tuple[str, str]]:
-        sources = [self._source(line) for line in lines]
-        with self.database.writing() as connection:
-            return [
-                (s.id, _insert(connection, s, line["relations"]))
-                for s, line in zip(sources, lines, strict=True)
-            ]
+    def add_each(
+        self,
+        analyses: Iterable["Line | Doc"],
+        *,
+        replace: bool = False,
+        general: bool = False,
+        on_error: Callable[[StoreError], object] | None = None,
+    ) -> Iterator[tuple[str, str]]:
+        """Adds as it is iterated, and gives each id and what became of it once it is safely stored.
 
-    def _source(self, line: Line) -> Source:
+        A refusal is raised, or passed to `on_error`.
+        """
+        for lines in _in_groups(analyses):
+            entries = [Entry.of(self._source(line, general), line) for line in lines]
+            with self.database.writing() as connection:
+                outcomes = [(entry.source.id, entry.write(connection, replace)) for entry in entries]
+            for id_, outcome in outcomes:
+                if isinstance(outcome, str):
+                    yield id_, outcome
+                elif on_error:
+                    on_error(outcome)
+                else:
+                    raise outcome
+
+    def _source(self, line: Line, general: bool) -> Source:
         if "relations" not in line:
             raise StoreError("the document has no relations to store; analyse it with fin_causal first")
         check_language(line["text"], self.lang)
@@ -82,30 +100,39 @@ class EvidenceStore:
             company=company,
             published=published,
             moment=moment_of(published, self.lang),
-            details={key: line[key] for key in DETAILS if line.get(key)},
+            details=_details(line, general),
         )
 
-    def holds(self, document: Document) -> bool:
-        """Whether it is here already, with the same text, company and date."""
+    def holds(self, document: Document, general: bool = False) -> bool:
+        """Whether adding it would change nothing."""
         with self.database.transaction() as connection:
-            return _stored(connection, document.id) == (document.text, document.company, document.published)
+            stored = stored_as(connection, document.id)
+        given = Stored(document.text, document.company, document.published, _details(vars(document), general))
+        return stored is not None and stored.text == given.text and stored.merged(given) == stored
 
-    def documents(self, company: str | None = None) -> Iterator[dict[str, Any]]:
-        sql = """SELECT id, company, published, details,
-                (SELECT count(*) FROM pairs WHERE document = d.number)
-            FROM documents d WHERE id >= ?1 AND (?2 IS NULL OR company = ?2) ORDER BY id LIMIT 1000"""
+    def documents(self, company: object = None) -> Iterator[dict[str, Any]]:
+        """All of them, or those of one company, by its code or name."""
+        scope = resolved(self.database, Scope.of_query(company or None, None, None))
+        whose, values = ("1", []) if scope.every_company else scope.own_documents()
         first = ""
-        while True:
-            # In pages, so that the caller may change the store as it goes.
-            with self.database.transaction() as connection:
-                rows = connection.execute(sql, [first, normalise_company(company)]).fetchall()
-            if not rows:
-                return
-            first = rows[-1][0] + "\0"
-            for id_, code, published, details, pairs in rows:
-                stored = json.loads(details)
-                known = {key: stored.get(key) for key in ("name", "kind", "source")}
-                yield {"id": id_, "company": code, "published": published, **known, "pairs": pairs}
+        # In pages, so that the caller may change the store as it goes.
+        while rows := self._listed(f"id >= ? AND {whose}", [first, *values]):
+            first = rows[-1]["id"] + "\0"
+            yield from rows
+
+    def _listed(self, condition: str, values: list[Any]) -> list[dict[str, Any]]:
+        sql = f"""SELECT id, company, published, details, is_general,
+                (SELECT count(*) FROM pairs WHERE document = d.number AND is_relation)
+            FROM documents d WHERE {condition} ORDER BY id LIMIT 1000"""
+        with self.database.transaction() as connection:
+            rows = connection.execute(sql, values).fetchall()
+        listed = []
+        for id_, code, published, details, is_general, pairs in rows:
+            stored = json.loads(details)
+            known = {key: stored.get(key) for key in ("name", "kind", "source")}
+            counts = {"general": bool(is_general), "pairs": pairs}
+            listed.append({"id": id_, "company": code, "published": published} | known | counts)
+        return listed
 
     def remove(self, ids: Iterable[str] | str) -> int:
         """Remove all of them, or none if one is not there."""
@@ -131,28 +158,19 @@ def opened(store: EvidenceStore | str | Path) -> AbstractContextManager[Evidence
     return nullcontext(store) if isinstance(store, EvidenceStore) else EvidenceStore(store)
 
 
-def _stored(connection: sqlite3.Connection, id_: str | None) -> tuple[str, str | None, str | None] | None:
-    sql = "SELECT text, company, published FROM documents JOIN texts ON document = number WHERE id = ?"
-    return connection.execute(sql, [id_]).fetchone()
+def _in_groups(analyses: Iterable["Line | Doc"]) -> Iterator[list[Line]]:
+    group, size = [], 0
+    for analysis in analyses:
+        group.append(analysis if isinstance(analysis, Mapping) else analysis._.fin.to_dict())
+        size += len(group[-1]["text"])
+        if size >= CHARACTERS_A_COMMIT:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
-def _insert(connection: sqlite3.Connection, source: Source, relations: list[dict[str, Any]]) -> str:
-    before = _stored(connection, source.id)
-    connection.execute("DELETE FROM documents WHERE id = ?", [source.id])
-    details = json.dumps(source.details, ensure_ascii=False, default=str)
-    row = [source.id, source.company, source.published, source.moment, digest_of(source.text), details]
-    document = connection.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
-    connection.execute(
-        "INSERT INTO texts VALUES (?, ?, ?)", [document, json.dumps(source.sentences), source.text]
-    )
-    for pair in (Pair.of_relation(source, relation) for relation in relations):
-        spans = json.dumps([pair.cause, pair.effect, pair.clue, pair.subject])
-        number = connection.execute(
-            "INSERT INTO pairs VALUES (NULL, ?, ?, ?)", [document, spans, pair.score]
-        ).lastrowid
-        connection.execute(
-            "INSERT INTO terms (rowid, cause, effect) VALUES (?, ?, ?)", [number, *indexed_terms(pair)]
-        )
-    if before is None:
-        return "added"
-    return "unchanged" if before == (source.text, source.company, source.published) else "replaced"
+def _details(line: Line, general: bool) -> dict[str, Any]:
+    """As they will read once stored."""
+    details = {key: line[key] for key in DETAILS if line.get(key)} | ({"general": True} if general else {})
+    return json.loads(json.dumps(details, default=str))

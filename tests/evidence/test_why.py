@@ -65,14 +65,29 @@ def test_why_names_the_filter_that_left_nothing(store):
 def test_an_answer_that_may_be_another_companys_says_so(nlp, store):
     assert "--company" in finspacy.why(store, "他社の営業減益").caution
     assert finspacy.why(store, "営業減益", company="9999").caution is None
-    store.add(nlp(finspacy.make_doc(nlp, FILING, id="nobody's")))
+    store.add(nlp(finspacy.make_doc(nlp, FILING, id="news", kind="News")))
     for answer in (finspacy.why(store, "営業減益", "1111"), finspacy.chain(store, "鋼材価格の上昇", "1111")):
         assert answer and "no document of company 1111" in answer.caution
 
 
-def test_a_name_in_place_of_a_code_is_answered_with_the_code(nlp, store):
-    store.add(nlp(FILING)._.fin.to_dict() | {"id": "named", "company": "1111", "name": "架空工業株式会社"})
-    assert "架空工業株式会社 is there as 1111" in finspacy.why(store, "営業減益", "架空工業").no_evidence
+def test_a_stored_name_stands_for_its_company(empty, add):
+    add(FILING, id="coded", company="1111", name="架空工業株式会社")
+    add(FILING, id="named", name="仮想商事")
+    add(FILING, id="guessed", name="空想電機", name_is_guessed=True)
+    for company, documents in [("(株)架空工業", {"coded"}), ("仮想商事", {"named"}), ("空想電機", set())]:
+        assert {evidence.document for evidence in finspacy.why(empty, "営業減益", company)} == documents
+        assert {document["id"] for document in empty.documents(company)} == documents
+    assert "it has 架空工業株式会社 (1111)" in finspacy.why(empty, "営業減益", "架空").no_evidence
+    add(FILING, id="twin", company="2222", name="架空工業")
+    with pytest.raises(finspacy.FinspacyError, match="name of 1111 and 2222"):
+        finspacy.why(empty, "営業減益", "架空工業")
+
+
+def test_a_document_of_unknown_company_serves_no_company(empty, add):
+    add(FILING, id="unknown")
+    add(FILING, id="news on a rival", company="2222", kind="news")
+    for answer in (finspacy.why(empty, "営業減益", "1111"), finspacy.chain(empty, "鋼材価格の上昇", "1111")):
+        assert not answer and "1 stored document has no company" in answer.no_evidence
 
 
 @pytest.mark.parametrize(
@@ -140,6 +155,7 @@ DATES = [
     "2999-01-01",
 ]
 identities = st.tuples(st.sampled_from([None, "1111", "2222"]), st.sampled_from(DATES))
+kinds = st.sampled_from([None, "news"])
 
 
 @pytest.fixture(scope="module")
@@ -149,21 +165,23 @@ def world(nlp, tmp_path_factory):
 
 
 @settings(derandomize=True, max_examples=80, deadline=None, database=None)
-@given(documents=st.lists(identities, max_size=4), note=identities)
+@given(documents=st.lists(st.tuples(identities, kinds), max_size=4), note=identities)
 def test_no_evidence_breaks_the_rules_of_time_and_identity(world, documents, note):
     store, nlp, filing, own_text = world
     company, published = note
     store.remove(document["id"] for document in store.documents())
     store.add(filing | {"id": "note", "company": company, "published": published})
     store.add(own_text | {"id": "copy", "company": company, "published": published})
-    for n, (code, date) in enumerate(documents):
-        store.add(filing | {"id": str(n), "company": code, "published": date})
+    for n, ((code, date), kind) in enumerate(documents):
+        store.add(filing | {"id": str(n), "company": code, "published": date, "kind": kind})
 
-    def may_serve(code, date):
+    def may_serve(identity, kind):
+        code, date = identity
+        if code != company and (code, kind) != (None, "news"):
+            return False
         if published is None:
-            return code in (None, company) and (date is None or moment(date) <= datetime.now(JAPAN))
-        age = date and moment(published) - moment(date)
-        return code in (None, company) and date is not None and timedelta(0) <= age <= timedelta(120)
+            return date is None or moment(date) <= datetime.now(JAPAN)
+        return date is not None and timedelta(0) <= moment(published) - moment(date) <= timedelta(120)
 
     allowed = {str(n) for n, identity in enumerate(documents) if may_serve(*identity)}
     [forecast] = nlp(
