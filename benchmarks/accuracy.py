@@ -13,7 +13,7 @@ from benchmarks import baselines, calibration, splits
 from benchmarks.evidence import measure_evidence
 from benchmarks.figures import ACCURACY, NOT_MEASURED, README, Figures, ginza, launch, say_missing
 from benchmarks.splits import TANSHIN, Polarities, answered, read_split
-from finspacy.results import FORECAST_FLAGS
+from finspacy.annotations import get_labels, targets
 from finspacy.scorers import Scores, score_causal, score_forecasts, score_salience, score_uncertainty
 from finspacy.training.evaluation import score_records
 from finspacy.training.sources import Record
@@ -58,7 +58,9 @@ def causes(
     for name in CAUSAL_SETS:
         scores[name] = score_causal(examples[name]) | score_forecasts(examples[name])
         cells = {f"`{measure}`": shown(scores[name], measure) for measure in CAUSAL_MEASURES}
-        flags = (flag for example in examples[name] for flag in example.reference.user_data[FORECAST_FLAGS])
+        flags = (
+            flag for example in examples[name] for flag in targets.forecast(get_labels(example.reference))
+        )
         if records[name] and sum(flags) < FEW_FORECASTS:
             cells["`forecast_sentence_f1`"] = "too few cases"
         for host, nlp in hosts.items():

@@ -12,8 +12,8 @@ from spacy.training import Example
 from benchmarks.figures import Figures
 from benchmarks.splits import Polarities
 from experiments.takamine.labels import digest
+from finspacy.annotations import POLARITIES, SALIENCE, SENTENCES, UNCERTAINTY
 from finspacy.epu.terms import load_terms, plain
-from finspacy.results import POLARITIES, SALIENCE, SENTENCES, UNCERTAINTY
 from finspacy.scorers import Scores, score_salience, score_uncertainty
 from finspacy.training.sources import Record
 

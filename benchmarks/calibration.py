@@ -5,17 +5,19 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from spacy.training import Example
 
-from finspacy.results import (
+from finspacy.annotations import (
     CLUE_SCORES,
     CLUES,
-    FORECAST_FLAGS,
     FORECASTS,
     POLARITIES,
     RELATIONS,
     SALIENCE,
     UNCERTAINTY,
+    get_labels,
+    sentence_offsets,
+    targets,
 )
-from finspacy.scorers import contains_middle, same_clue, same_pair, score_salience, sentences_of
+from finspacy.scorers import contains_middle, flagged, same_clue, same_pair, score_salience
 
 Answers = Iterable[tuple[float, bool]]
 EDGES = (0.3, 0.5, 0.7, 0.9)
@@ -33,9 +35,9 @@ def by_band(answers: Answers) -> list[str]:
 
 def clues(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
     for example in examples:
-        wanted, doc = example.reference.user_data[RELATIONS], example.predicted
+        wanted, doc = get_labels(example.reference)["relations"], example.predicted
         for clue, score in zip(doc.spans[CLUES], doc.user_data[CLUE_SCORES], strict=True):
-            yield score, any(same_clue(gold["clue"], (clue.start_char, clue.end_char)) for gold in wanted)
+            yield score, any(same_clue(gold.get("clue"), (clue.start_char, clue.end_char)) for gold in wanted)
 
 
 def relations(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
@@ -43,31 +45,33 @@ def relations(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
         for ours in example.predicted.user_data[RELATIONS]:
             yield (
                 ours["score"],
-                any(same_pair(gold, ours) for gold in example.reference.user_data[RELATIONS]),
+                any(same_pair(gold, ours) for gold in get_labels(example.reference)["relations"]),
             )
 
 
 def forecasts(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
     for example in examples:
-        flagged = sentences_of(example.reference, example.reference.user_data[FORECAST_FLAGS])
+        labels = get_labels(example.reference)
+        wanted = flagged(labels["sentences"], targets.forecast(labels))
         for ours in example.predicted.user_data[FORECASTS]:
-            yield ours["score"], any(contains_middle(sentence, ours["forecast"]) for sentence in flagged)
+            yield ours["score"], any(contains_middle(sentence, ours["forecast"]) for sentence in wanted)
 
 
 def uncertain_sentences(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
     for example in examples:
-        flagged, doc = (
-            sentences_of(example.reference, example.reference.user_data[UNCERTAINTY]),
-            example.predicted,
-        )
-        for ours, score in zip(sentences_of(doc), doc.user_data[UNCERTAINTY], strict=True):
-            yield score, any(contains_middle(sentence, ours) for sentence in flagged)
+        labels, doc = get_labels(example.reference), example.predicted
+        wanted = flagged(labels["sentences"], targets.uncertainty(labels))
+        for ours, score in zip(sentence_offsets(doc), doc.user_data[UNCERTAINTY], strict=True):
+            yield score, any(contains_middle(sentence, ours) for sentence in wanted)
 
 
 def polarities(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:
     for example in examples:
         guess = max(POLARITIES, key=example.predicted.cats.__getitem__)
-        yield example.predicted.cats[guess], bool(example.reference.cats[guess])
+        yield (
+            example.predicted.cats[guess],
+            bool(targets.polarity(get_labels(example.reference))[POLARITIES.index(guess)]),
+        )
 
 
 def key_sentences(examples: Iterable[Example]) -> Iterator[tuple[float, bool]]:

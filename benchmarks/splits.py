@@ -10,8 +10,9 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from benchmarks.figures import Figures
+from finspacy.annotations import set_labels
 from finspacy.readers import read_rows
-from finspacy.training.gold import annotate, make_example
+from finspacy.training.examples import make_example
 from finspacy.training.sources import Record, read_records
 from recipes.convert import convert
 
@@ -75,7 +76,7 @@ class Polarities:
 
     def __iter__(self) -> Iterator[Example]:
         vocab = Vocab()
-        reference = cache(lambda stance: annotate(Doc(vocab), {"stance": stance, "sentences": []}))
+        reference = cache(lambda stance: set_labels(Doc(vocab), {"stance": stance, "sentences": []}))
         for record, cats in zip(self.records, self.cats, strict=True):
             doc = Doc(vocab)
             doc.cats = cats

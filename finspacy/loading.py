@@ -10,11 +10,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from finspacy.annotations import ASKED, DOCUMENT
 from finspacy.documents import Document
 from finspacy.errors import InputError, PipelineError
 from finspacy.lang import LANGUAGES, check_language, rules_for
 from finspacy.metadata import normalise_company, normalise_date
-from finspacy.results import ASKED, DOCUMENT
 
 DEFAULT_PIPES = (
     "fin_sentencizer",

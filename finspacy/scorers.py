@@ -1,25 +1,32 @@
 """The measures of docs/accuracy.md, over Examples. A measure with no labels is None."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from finspacy.results import (
-    CLUES,
-    FORECAST_FLAGS,
+from finspacy.annotations import (
     FORECASTS,
+    NOT_ANALYSED,
     POLARITIES,
     RELATIONS,
     SALIENCE,
-    SENTENCES,
+    TOPICS,
     UNCERTAINTY,
+    UNCERTAINTY_TOPICS,
+    Bounds,
+    Labels,
+    clue_bounds,
+    get_labels,
+    results_of,
+    sentence_offsets,
+    targets,
 )
 
-Bounds = Sequence[int]
+Row = Mapping[str, Any]  # a relation or a forecast
 Scores = dict[str, float | None]
 CLUE_SLACK = 8  # characters by which a predicted clue may be longer than the labelled one
 
@@ -42,6 +49,8 @@ def contains_middle(sentence: Bounds, span: Bounds) -> bool:
 
 
 class Ratios:
+    """Counts hits and cases for each measure. The measures that are named here are always reported."""
+
     def __init__(self, *names: str):
         self.sums: dict[str, np.ndarray] = defaultdict(
             lambda: np.zeros(2), {name: np.zeros(2) for name in names}
@@ -55,34 +64,35 @@ class Ratios:
         free = set(range(len(predicted)))
         for item in gold:
             free.discard(next((i for i in sorted(free) if same(item, predicted[i])), -1))
-        self.add(name, 2 * (len(predicted) - len(free)), len(gold) + len(predicted))
+        self.add_f1(name, len(predicted) - len(free), len(gold), len(predicted))
+
+    def add_f1(self, name: str, hits: float, gold: float, predicted: float) -> None:
+        """The name ends in _f1. Precision and recall are reported with it."""
+        self.add(name, 2 * hits, gold + predicted)
+        self.add(name.removesuffix("f1") + "precision", hits, predicted)
+        self.add(name.removesuffix("f1") + "recall", hits, gold)
 
     def scores(self) -> Scores:
         return {name: float(hits / cases) if cases else None for name, (hits, cases) in self.sums.items()}
 
 
-def sentences_of(doc: Doc, values: Sequence[float | None] | None = None) -> list[Bounds]:
-    """All the sentences, or those whose value is 0.5 or more."""
-    bounds: list[Bounds] = [(span.start_char, span.end_char) for span in doc.spans[SENTENCES]]
-    return (
-        bounds
-        if values is None
-        else [b for b, value in zip(bounds, values, strict=True) if (value or 0) >= 0.5]
-    )
+def flagged(sentences: Sequence[Bounds], values: Iterable[float]) -> list[Bounds]:
+    """The sentences whose value is 0.5 or more."""
+    return [bounds for bounds, value in zip(sentences, values, strict=True) if value >= 0.5]
 
 
-def _pairs(examples: Iterable[Example], key: str) -> Iterable[tuple[Doc, Doc]]:
-    return (
-        (example.reference, example.predicted) for example in examples if key in example.reference.user_data
-    )
+def labelled(examples: Iterable[Example]) -> Iterator[tuple[Labels, Doc]]:
+    """Each reference's labels and the predicted Doc, unless that was not analysed."""
+    for example in examples:
+        if NOT_ANALYSED not in results_of(example.predicted):
+            yield get_labels(example.reference), example.predicted
 
 
 def score_clues(examples: Iterable[Example], **_: Any) -> Scores:
     ratios = Ratios("clue_f1")
-    for gold, ours in _pairs(examples, RELATIONS):
-        wanted = [relation["clue"] for relation in gold.user_data[RELATIONS] if relation["clue"]]
-        found = [(clue.start_char, clue.end_char) for clue in ours.spans[CLUES]]
-        ratios.match("clue_f1", wanted, found, same_clue)
+    for gold, doc in labelled(examples):
+        if (clues := targets.clues(gold)) is not None:
+            ratios.match("clue_f1", clues, clue_bounds(doc), same_clue)
     return ratios.scores()
 
 
@@ -90,11 +100,12 @@ def same_clue(gold: Bounds, ours: Bounds) -> bool:
     return overlap(gold, ours) > 0 and size(ours) <= size(gold) + CLUE_SLACK
 
 
-def same_pair(gold: dict[str, Any], ours: dict[str, Any]) -> bool:
+def same_pair(gold: Row, ours: Row) -> bool:
     return agree(gold["cause"], ours["cause"]) and agree(gold["effect"], ours["effect"])
 
 
 def score_causal(examples: Iterable[Example], **_: Any) -> Scores:
+    # For each measure: the role that a relation must have to count, and when two relations are the same.
     measures: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
         "relation_clue_f1": ("clue", lambda g, o: same_clue(g["clue"], o["clue"])),
         "pair_f1": ("cause", same_pair),
@@ -102,76 +113,82 @@ def score_causal(examples: Iterable[Example], **_: Any) -> Scores:
         "subject_f1": ("subject", lambda g, o: same_pair(g, o) and agree(g["subject"], o["subject"])),
     }
     ratios = Ratios(*measures)
-    for docs in _pairs(examples, RELATIONS):
-        for name, (role, same) in measures.items():
-            gold, ours = (
-                [relation for relation in doc.user_data[RELATIONS] if relation[role]] for doc in docs
+    for gold, doc in labelled(examples):
+        for name, (role, same) in measures.items() if "relations" in gold else ():
+            wanted, found = (
+                [row for row in rows if row.get(role)]
+                for rows in (gold["relations"], results_of(doc)[RELATIONS])
             )
-            ratios.match(name, gold, ours, same)
+            ratios.match(name, wanted, found, same)
     return ratios.scores()
 
 
 def score_uncertainty(examples: Iterable[Example], **_: Any) -> Scores:
     ratios = Ratios("uncertain_f1")
-    for example in examples:
-        gold, ours = example.reference, example.predicted
-        if UNCERTAINTY in gold.user_data:
-            wanted, found = (sentences_of(doc, doc.user_data[UNCERTAINTY]) for doc in (gold, ours))
+    for gold, doc in labelled(examples):
+        results = results_of(doc)
+        if (values := targets.uncertainty(gold)) is not None:
+            wanted, found = (
+                flagged(gold["sentences"], values),
+                flagged(sentence_offsets(doc), results[UNCERTAINTY]),
+            )
             ratios.match("uncertain_f1", wanted, found, contains_middle)
-        elif UNCERTAINTY in gold.cats:
-            truth, guess = gold.cats[UNCERTAINTY] >= 0.5, max(ours.user_data[UNCERTAINTY], default=0) >= 0.5
-            ratios.add("uncertain_f1", 2 * (truth and guess), truth + guess)
+        elif "uncertainty" in gold:
+            truth, guess = gold["uncertainty"] >= 0.5, max(results[UNCERTAINTY], default=0) >= 0.5
+            ratios.add_f1("uncertain_f1", truth and guess, truth, guess)
+        if "topics" in gold and UNCERTAINTY_TOPICS in results:
+            sentences = sentence_offsets(doc)
+            for topic in TOPICS:
+                wanted = [gold["sentences"][number] for number, name in gold["topics"] if name == topic]
+                found = flagged(sentences, (scores[topic] for scores in results[UNCERTAINTY_TOPICS]))
+                ratios.match("topic_f1", wanted, found, contains_middle)
     return ratios.scores()
 
 
 def score_salience(examples: Iterable[Example], **_: Any) -> Scores:
     ratios, classes = Ratios("key_sentence_accuracy", "polarity_accuracy"), Ratios()
-    for example in examples:
-        gold, ours = example.reference, example.predicted
-        if gold.user_data.get(SALIENCE) and ours.user_data[SALIENCE]:
-            wanted, found = (sentences_of(doc)[np.argmax(doc.user_data[SALIENCE])] for doc in (gold, ours))
+    positive, neutral, negative = POLARITIES
+    for gold, doc in labelled(examples):
+        weights = targets.salience(gold)
+        if weights is not None and len(weights) and (ours := results_of(doc)[SALIENCE]):
+            wanted, found = gold["sentences"][np.argmax(weights)], sentence_offsets(doc)[np.argmax(ours)]
             ratios.add("key_sentence_accuracy", contains_middle(wanted, found))
-        if POLARITIES[0] in gold.cats:
-            truth, guess = (max(POLARITIES, key=doc.cats.__getitem__) for doc in (gold, ours))
+        if (sides := targets.polarity(gold)) is not None:
+            truth, guess = POLARITIES[sides.argmax()], max(POLARITIES, key=doc.cats.__getitem__)
             classes.add(truth, truth == guess)
             classes.add(guess, truth == guess)
-            positive, neutral, negative = POLARITIES
             if truth != neutral:
-                ratios.add("polarity_accuracy", truth == max(positive, negative, key=ours.cats.__getitem__))
+                ratios.add("polarity_accuracy", truth == max(positive, negative, key=doc.cats.__getitem__))
     each = [score or 0.0 for score in classes.scores().values()]
     return ratios.scores() | {"polarity_macro_f1": sum(each) / len(each) if each else None}
 
 
 def score_forecasts(examples: Iterable[Example], **_: Any) -> Scores:
     ratios = Ratios("forecast_sentence_f1", "forecast_f1", "reason_f1", "reason_em")
-    for example in examples:
-        gold, found = example.reference, example.predicted.user_data[FORECASTS]
-        flagged = (
-            sentences_of(gold, gold.user_data[FORECAST_FLAGS]) if FORECAST_FLAGS in gold.user_data else None
-        )
-        if flagged is not None:
-            holding = [
-                s for s in sentences_of(gold) if any(contains_middle(s, ours["forecast"]) for ours in found)
-            ]
-            ratios.match("forecast_sentence_f1", flagged, holding, lambda a, b: a == b)
-        if FORECASTS in gold.user_data:
-            _score_reasons(ratios, gold.user_data[FORECASTS], found, flagged or [])
+    for gold, doc in labelled(examples):
+        found, sentences = results_of(doc)[FORECASTS], []
+        if (flags := targets.forecast(gold)) is not None:
+            sentences = flagged(gold["sentences"], flags)
+            holding = [s for s in gold["sentences"] if _holds(s, found)]
+            ratios.match("forecast_sentence_f1", sentences, holding, lambda a, b: a == b)
+        if "forecasts" in gold and not gold.get("asked"):
+            # A flagged sentence without a headline forecast may be returned or not.
+            optional = [s for s in sentences if not _holds(s, gold["forecasts"])]
+            judged = [ours for ours in found if not any(_holds(s, [ours]) for s in optional)]
+            ratios.match(
+                "forecast_f1", gold["forecasts"], judged, lambda g, o: agree(g["forecast"], o["forecast"])
+            )
+        for forecast in gold.get("forecasts", ()):
+            wanted, reason = forecast.get("reason"), answer_to(forecast, found).get("reason")
+            if wanted or reason:
+                ratios.add("reason_f1", 2 * overlap(wanted, reason) / (size(wanted) + size(reason)))
+                ratios.add("reason_em", list(reason or ()) == list(wanted or ()))
     return ratios.scores()
 
 
-def _score_reasons(ratios: Ratios, wanted: list[dict], found: list[dict], flagged: list[Bounds]) -> None:
-    # A flagged sentence without a headline forecast may be returned or not.
-    optional = [s for s in flagged if not any(contains_middle(s, gold["forecast"]) for gold in wanted)]
-    judged = [ours for ours in found if not any(contains_middle(s, ours["forecast"]) for s in optional)]
-    ratios.match("forecast_f1", wanted, judged, lambda gold, ours: agree(gold["forecast"], ours["forecast"]))
-    for gold in wanted:
-        reason = answer_to(gold, found).get("reason")
-        if gold["reason"] or reason:
-            ratios.add(
-                "reason_f1", 2 * overlap(gold["reason"], reason) / (size(gold["reason"]) + size(reason))
-            )
-            ratios.add("reason_em", list(reason or ()) == list(gold["reason"] or ()))
+def _holds(sentence: Bounds, forecasts: Iterable[Row]) -> bool:
+    return any(contains_middle(sentence, row["forecast"]) for row in forecasts)
 
 
-def answer_to(gold: dict[str, Any], found: Iterable[dict[str, Any]]) -> dict[str, Any]:
+def answer_to(gold: Row, found: Iterable[Row]) -> Row:
     return next((ours for ours in found if overlap(gold["forecast"], ours["forecast"])), {})

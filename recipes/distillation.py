@@ -6,8 +6,8 @@ import spacy
 import srsly
 from spacy.tokens import Doc
 
+from finspacy.annotations import FORECASTS, POLARITIES, RELATIONS, SALIENCE, SENTENCES, UNCERTAINTY
 from finspacy.loading import load
-from finspacy.results import FORECASTS, POLARITIES, RELATIONS, SALIENCE, SENTENCES, UNCERTAINTY
 from finspacy.scorers import contains_middle
 from finspacy.training.sources import Record, read_records
 

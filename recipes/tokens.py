@@ -8,10 +8,10 @@ import numpy as np
 from gensim.models import Word2Vec
 from spacy.attrs import NORM, ORTH, TAG
 
+from finspacy.annotations import token_bounds
 from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
 from finspacy.loading import blank_pipelines
-from finspacy.ml.layout import token_bounds
 from finspacy.ml.weights import save_half
 from finspacy.ml.words import words_of
 from recipes.corpora.sources import Corpora

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import finspacy
+from finspacy.annotations import get_labels
 from finspacy.training.calibration import calibrate
-from finspacy.training.gold import make_example
+from finspacy.training.examples import make_example
 from finspacy.training.recombination import Recombiner
 from recipes.distillation import distil
 
@@ -57,12 +57,12 @@ def test_a_student_reads_what_the_teacher_found(nlp, tmp_path):
     distil("ja", tmp_path / "texts.jsonl", tmp_path / "distilled.jsonl")
     reader = spacy.registry.readers.get("finspacy.Corpus.v1")
     corpus = reader(str(FILINGS), mix={"filings": 0}, extra=str(tmp_path / "distilled.jsonl"))
-    labels, found = next(islice(corpus(nlp), 1)).reference, nlp(text)
+    labels, found = get_labels(next(islice(corpus(nlp), 1)).reference), nlp(text)
     assert found._.fin.relations
-    assert [r.cause.text for r in labels._.fin.relations] == [r.cause.text for r in found._.fin.relations]
-    for key in ("fin_salience", "fin_uncertainty"):
-        assert labels.user_data[key] == pytest.approx(found.user_data[key])
-    assert labels._.fin.polarity == pytest.approx(found._.fin.polarity)
+    assert [row["cause"] for row in labels["relations"]] == [[0, 5]]
+    for key in ("salience", "uncertainty"):
+        assert labels[f"{key}_scores"] == pytest.approx(found.user_data[f"fin_{key}"])
+    assert labels["polarity"] == pytest.approx(list(found._.fin.polarity.values()))
 
 
 def test_calibration_brings_a_score_to_the_share_that_is_right():
@@ -72,15 +72,3 @@ def test_calibration_brings_a_score_to_the_share_that_is_right():
     records = [{"text": text, "uncertain": [0] if i % 5 < 3 else []} for i in range(200)]
     calibrate(nlp.get_pipe("fin_uncertainty"), [make_example(nlp, record) for record in records])
     assert nlp(text)._.fin.uncertainty == pytest.approx(0.6, abs=0.03)
-
-
-def test_salience_weights_of_the_first_release_give_what_they_gave():
-    """They had one reading of each sentence, and full trust in the attention."""
-    nlp = finspacy.load("ja", only=["fin_salience"])
-    nlp("増収。")
-    head = nlp.get_pipe("fin_salience").head
-    old = {k: v.clone() for k, v in head.state_dict().items() if not k.startswith(("candidates.", "trust"))}
-    head.load_state_dict(old)
-    assert head.trust.item() == 1
-    assert all(map(torch.equal, head.candidates.parameters(), head.sentences.parameters()))
-    assert len(nlp("増収でした。減益でした。")._.fin.key_sentences(2)) == 2

@@ -20,7 +20,7 @@ from tokenizers import pre_tokenizers
 
 import finspacy
 from finspacy.errors import InputError, PipelineError
-from finspacy.training.gold import make_example
+from finspacy.training.examples import make_example
 from finspacy.transformer.questions import convert_questions
 from finspacy.transformer.stages import assemble
 

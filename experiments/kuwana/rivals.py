@@ -14,7 +14,7 @@ from spacy.language import Language
 import finspacy
 from experiments.kuwana.folds import KEYWORDS, Fold
 from experiments.runs import Run, Settings, shipped
-from finspacy.results import UNCERTAINTY
+from finspacy.annotations import UNCERTAINTY
 from finspacy.training.own.negatives import DEFAULT_WAY
 from finspacy.training.own.pipes import running_only
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from spacy.tokens import Doc, Span
 
+from finspacy.annotations import find_sentences
 from finspacy.errors import InputError
 from finspacy.loading import blank
-from finspacy.ml.layout import find_sentences
 from finspacy.scorers import Bounds, overlap
 from finspacy.training.sources import read_records
 from recipes.corpora.sources import Corpora

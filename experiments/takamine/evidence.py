@@ -14,11 +14,11 @@ from experiments.runs import Run, launch, shipped
 from experiments.takamine.encoder import FrozenEncoder
 from experiments.takamine.labels import PAGE, digest, read_corpora, resampled
 from experiments.takamine.rankers import Ranking, bm25, papers_rankings, sentence_encoder
+from finspacy.annotations import RELATION_ROLES
 from finspacy.evidence.pairs import Pair
 from finspacy.evidence.retrieval import candidates
 from finspacy.evidence.scope import Scope
 from finspacy.evidence.store import EvidenceStore, Line
-from finspacy.results import RELATION_ROLES
 from finspacy.scorers import Bounds, agree
 from finspacy.training.ranker import labelled_reasons
 from finspacy.training.sources import Record

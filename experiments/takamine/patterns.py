@@ -10,8 +10,8 @@ from spacy.training import Example
 import finspacy
 from experiments.runs import Run, launch, shipped
 from experiments.takamine.labels import PAGE, digest, read_corpora, resampled
+from finspacy.annotations import set_labels
 from finspacy.scorers import score_causal
-from finspacy.training.gold import annotate
 from finspacy.training.sources import Record
 
 NAME = "takamine_patterns"
@@ -46,7 +46,7 @@ def score_methods(records: list[Record]) -> list[list[str]]:
     # These are lazy, so the patterns are scored alone before fin_clues marks the same Docs.
     for docs in (map(patterns, parsed), map(patterns, map(clues, parsed)), default.pipe(texts)):
         examples = [
-            Example(doc, annotate(default.make_doc(record["text"]), record))
+            Example(doc, set_labels(default.make_doc(record["text"]), record))
             for doc, record in zip(docs, records, strict=True)
         ]
         rows.append(resampled(examples, lambda sample: [*map(score_causal(sample).get, MEASURES)]))

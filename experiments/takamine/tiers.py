@@ -7,8 +7,8 @@ from spacy.language import Language
 
 import finspacy
 from experiments.takamine.cases import CLUES, Case, Splits
+from finspacy.annotations import CLUE_SCORES
 from finspacy.loading import blank
-from finspacy.results import CLUE_SCORES
 from finspacy.scorers import overlap
 from finspacy.training.own.fitting import fit
 from finspacy.training.own.inputs import Log

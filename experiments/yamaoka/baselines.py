@@ -12,7 +12,7 @@ from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
 from sumy.summarizers.text_rank import TextRankSummarizer
 
 from experiments.yamaoka.task import Answer, Fold
-from finspacy.ml.layout import find_sentences
+from finspacy.annotations import find_sentences
 
 
 def first_sentence(fold: Fold) -> list[Answer]:

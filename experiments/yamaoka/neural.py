@@ -10,10 +10,10 @@ from spacy.vectors import Vectors
 from thinc.api import Adam, warmup_linear
 
 from experiments.yamaoka.task import Answer, Fold, Note
+from finspacy.annotations import SALIENCE
 from finspacy.ml.cpu import one_thread
 from finspacy.ml.lstm_encoder import VECTOR_WIDTH
 from finspacy.ml.shim import shim_of
-from finspacy.results import SALIENCE
 from finspacy.training.own.starts import SCRATCH_RATE
 from finspacy.training.own.word2vec import fill_word_table
 
@@ -77,7 +77,7 @@ def _train_and_answer(pipe: Any, fold: Fold, epochs: int, rate: float, key_label
     for _ in range(epochs):
         with one_thread():
             for batch in minibatch(random.sample(examples, len(examples)), DOCUMENTS_A_BATCH):
-                pipe.update(batch, sgd=optimizer)
+                pipe.update(batch, drop=0.2, sgd=optimizer)
                 optimizer.step_schedules()
         answers = zip(_answer(pipe, fold.task.dev), fold.task.dev, strict=True)
         score = sum(answer.positive == note.positive for answer, note in answers)

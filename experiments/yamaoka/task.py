@@ -9,12 +9,11 @@ from gensim.models import KeyedVectors, Word2Vec
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from finspacy.annotations import POLARITIES, SENTENCES, find_sentences, set_group, token_bounds
 from finspacy.lang import rules_for
 from finspacy.ml.attention import kept_words
-from finspacy.ml.layout import Layout, find_sentences, token_bounds
+from finspacy.ml.layout import Layout
 from finspacy.ml.lstm_encoder import VECTOR_WIDTH
-from finspacy.results import POLARITIES, SENTENCES
-from finspacy.spans import set_group
 from finspacy.training.own.word2vec import split_words
 from finspacy.training.sources import Record
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from finspacy.annotations import Evidence
 from finspacy.errors import InputError
 from finspacy.evidence.citing import cite
 from finspacy.evidence.identity import resolved, unknown_company
@@ -16,7 +17,6 @@ from finspacy.evidence.scope import LOOK_BACK_DAYS, Scope
 from finspacy.evidence.search import Answer, check_query, plain_query, shortlist
 from finspacy.evidence.store import EvidenceStore, opened
 from finspacy.ml.weights import SHIPPED
-from finspacy.results import Evidence
 
 MOST_STEPS = 5
 BRANCHES = 2  # links that may follow from one link

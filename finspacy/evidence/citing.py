@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 
+from finspacy.annotations import Evidence, Quote
 from finspacy.evidence.pairs import Bounds, Pair
-from finspacy.results import Evidence, Quote
 
 
 def cite(pair: Pair, score: float, similarity: float, relatedness: float) -> Evidence:

@@ -11,6 +11,7 @@ import torch
 from spacy.attrs import IDX, NORM, ORTH, TAG
 from spacy.tokens import Doc
 
+from finspacy.annotations import SENTENCES
 from finspacy.evidence.pairs import Bounds
 from finspacy.lang import rules_for
 from finspacy.lang.vocabulary import vocabulary_for
@@ -18,7 +19,6 @@ from finspacy.loading import blank
 from finspacy.ml.shim import shim_of
 from finspacy.ml.words import words_of
 from finspacy.pipeline.base import HeadPipe
-from finspacy.results import SENTENCES
 
 MOST_REMEMBERED = 60_000  # tokens
 LETTER_BUCKETS = 512

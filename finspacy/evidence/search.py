@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from finspacy.annotations import Evidence
 from finspacy.errors import InputError
 from finspacy.evidence.citing import cite
 from finspacy.evidence.identity import resolved, unknown_company
@@ -20,7 +21,6 @@ from finspacy.evidence.store import EvidenceStore, opened
 from finspacy.lang import check_language
 from finspacy.lang.vocabulary import vocabulary_for
 from finspacy.ml.weights import SHIPPED
-from finspacy.results import Evidence
 
 LEAST_SCORE = 0.2
 LEAST_SIMILARITY = 0.2  # below it the effect has nothing in common with the query, whatever the ranker says

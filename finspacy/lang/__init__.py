@@ -23,8 +23,6 @@ class Rules:
     describe: Callable[[str, str, str], tuple[str, tuple[str, str, str, str]]]
     is_foreign: Callable[[str], bool]
     stance: re.Pattern[str]  # with the groups mild, positive and negative
-    restatement: re.Pattern[str]  # marks a note on a change of accounting, which reads like a result
-    dispelled: re.Pattern[str]  # matches a sentence whose point is that a fear is gone
     why: str  # the question about a forecast, for the transformer tier
     keyword_ending: str  # a pattern for what must go with a deleted keyword, lest it give the label away
     host_tokenizers: tuple[dict[str, Any], ...] = ()  # other settings of `tokenizer` to train on

@@ -31,7 +31,7 @@ def _init(model: Model, X: list[Doc], Y: object = None) -> None:
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Tensor, Callable]:
     vectors, backprop_vectors = model.get_ref("tok2vec")(docs, is_train)
     joined = vectors[0] if len(vectors) == 1 else model.ops.xp.concatenate(vectors)
-    shim_of(model).in_mode(is_train)
+    shim_of(model).in_mode(is_train, model.attrs.get("dropout_rate"))
 
     def backprop(d_rows: Tensor) -> list[Doc]:
         return backprop_vectors(

@@ -34,6 +34,8 @@ def kept_words(layout: Layout, skip: frozenset[str]) -> np.ndarray:
 class PolarityAttention(nn.Module):
     """A BiLSTM of `width` = 2u, self-attention with `heads` = r, and two classes."""
 
+    polarity_only = True
+
     def __init__(
         self, inputs: int, width: int, attention_width: int, heads: int, dropout: float, skip: Sequence[str]
     ):
@@ -75,6 +77,8 @@ class SentenceAttention(PolarityAttention):
 
 class WordAttention(PolarityAttention):
     """§2.3, after Lin et al. (2017): attention over a document's words. A sentence weighs what they do."""
+
+    weighs_words = True
 
     def forward(self, rows: Tensor, layout: Layout) -> Scores:
         words = kept_words(layout, self.skip)

@@ -81,7 +81,6 @@ class SalienceHead(nn.Module):
         self.routine = nn.Linear(width, 1)
         for parameter in (*self.key.parameters(), *self.routine.parameters()):
             nn.init.zeros_(parameter)
-        self.register_load_state_dict_pre_hook(_share_first_reading)
 
     def forward(self, rows: Tensor, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
         """Log-probabilities of polarity and of salience, and logits of boilerplate."""
@@ -97,14 +96,6 @@ class SalienceHead(nn.Module):
         key = self.trust * attention.detach() + newsworthy + self.key(self.compare(compared))[:, 0]
         salience = group_log_softmax(key, docs, count)
         return self.polarity(documents).float().log_softmax(1), salience, routine
-
-
-def _share_first_reading(_: nn.Module, state: dict[str, Tensor], *__: object) -> None:
-    """Weights saved by 0.1 read each sentence once; with these, they give the results that they gave."""
-    if "trust" not in state:
-        state["trust"] = torch.ones(1)
-        for name in [name for name in state if name.startswith("sentences.")]:
-            state[name.replace("sentences.", "candidates.")] = state[name]
 
 
 class TokenTagger(nn.Module):

@@ -1,47 +1,16 @@
 """Where the sentences of a batch of Docs lie, once its tokens are rows of one matrix."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH
+from spacy.attrs import IS_SPACE, ORTH
 from spacy.strings import get_string_id
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
-from finspacy.lang import check_language, rules_for
-from finspacy.lang.sentences import sentence_bounds
-from finspacy.results import SENTENCES
-from finspacy.spans import forget_results, realign, set_group, text_of
+from finspacy.annotations import find_sentences, token_bounds
 
-LETTER = re.compile(r"[^\W\d_]|[㈀-㏿⺀-⿕]")
 BULLETS = np.array([get_string_id(mark) for mark in "・•●○〇◎■□◆◇※"], dtype=np.uint64)
-
-
-def token_bounds(doc: Doc, characters: Sequence[Sequence[int]]) -> np.ndarray:
-    """For each [start, end) in characters, the [start, end) of the tokens that it touches."""
-    starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
-    wanted = np.array(characters, dtype=np.int64).reshape(-1, 2)
-    return np.stack(
-        [np.searchsorted(starts + lengths, wanted[:, 0], "right"), starts.searchsorted(wanted[:, 1])], 1
-    )
-
-
-def find_sentences(doc: Doc) -> list[Span]:
-    """Our sentences, found now if no component has yet."""
-    if not realign(doc):
-        forget_results(doc)
-    if SENTENCES not in doc.spans:
-        text, spans, done = text_of(doc), [], 0
-        check_language(text, doc.lang_)
-        bounds = sentence_bounds(text, rules_for(doc.lang_)) if LETTER.search(text) else []
-        for start, end in token_bounds(doc, bounds).tolist():
-            # A token that straddles two sentences stays with the first.
-            if end > done:
-                spans.append(Span(doc, max(start, done), end))
-                done = end
-        set_group(doc, SENTENCES, spans)
-    return list(doc.spans[SENTENCES])
 
 
 class Layout:

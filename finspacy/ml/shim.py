@@ -25,8 +25,12 @@ class ModuleShim(PyTorchShim):
     def module(self) -> Any:
         return self._model
 
-    def in_mode(self, training: bool) -> Any:
+    def in_mode(self, training: bool, dropout: float | None = None) -> Any:
         """The module. Setting its mode visits every layer, which a short note would feel."""
+        if training and dropout is not None:
+            for layer in self.module.modules():
+                if isinstance(layer, nn.Dropout):
+                    layer.p = dropout
         return self.module if self.module.training == training else self.module.train(training)
 
     @cached_property

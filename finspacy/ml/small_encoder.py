@@ -15,6 +15,7 @@ from torch import Tensor
 
 from finspacy.ml.layers import beside, pick, ranges
 from finspacy.ml.layout import Layout
+from finspacy.ml.layout_cache import layout_of
 from finspacy.ml.lstm_encoder import LstmEncoder
 from finspacy.ml.shim import ModuleShim, shim_of
 from finspacy.ml.words import words_of
@@ -53,9 +54,9 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
             return [
                 known[doc] if len(doc) else model.ops.alloc2f(0, model.get_dim("nO")) for doc in docs
             ], list
-    layout = Layout(docs)
+    layout = layout_of(docs)
     with torch.set_grad_enabled(learning):
-        rows = _encode(shim.in_mode(learning), layout)
+        rows = _encode(shim.in_mode(learning, model.attrs.get("dropout_rate")), layout)
     vectors = model.ops.xp.split(torch2xp(rows.detach(), ops=model.ops), layout.doc_starts[1:].tolist())
     if not is_train:
         live = {key: batch for key, batch in _last_batch.by_fingerprint.items() if batch}

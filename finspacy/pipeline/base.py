@@ -11,15 +11,17 @@ import torch
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
-from spacy.training import Example
+from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer
+from thinc.api import Model, Optimizer, set_dropout_rate
 from torch import Tensor
 
-from finspacy.errors import PipelineError
+from finspacy.annotations import NOT_ANALYSED, Labels, find_sentences, get_labels, results_of
+from finspacy.errors import InputError, PipelineError
 from finspacy.ml import small_encoder
 from finspacy.ml.cpu import one_thread
-from finspacy.ml.layout import Layout, find_sentences
+from finspacy.ml.layout import Layout
+from finspacy.ml.layout_cache import layout_of
 from finspacy.ml.shim import shim_of
 from finspacy.ml.weights import pretrained_file
 
@@ -28,35 +30,59 @@ _loading = threading.Lock()
 
 
 class HeadPipe(TrainablePipe):
-    """A head over an encoder. Subclasses give `read`, `write` and `loss`."""
+    """A head over an encoder. Subclasses give `read`, `write` and `loss`.
+
+    In those, `rows` is [token, width]: the encoder's vectors for all the Docs of a batch, one after another.
+    `layout` says where the Docs and their sentences lie in it.
+    """
 
     factory: ClassVar[str]
-    gold_keys: ClassVar[tuple[str, ...]]  # a reference Doc with none of these teaches nothing
+    label_keys: ClassVar[tuple[str, ...]]  # a reference with none of these Labels teaches nothing
+    label_names: ClassVar[tuple[str, ...]] = ()
 
     def __init__(
-        self, vocab: Vocab, model: Model, name: str, pretrained: str | None, scorer: Callable | None
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        pretrained: str | None,
+        scorer: Callable | None,
+        **settings: Any,
     ):
+        """Each setting becomes an attribute. The pipeline's config saves them, so `from_disk` leaves them."""
         super().__init__(vocab, model, name, trained=False, lang=vocab.lang)
         self.scorer = scorer
         # Loaded on first use, so that `from_disk` never depends on them.
         self.pretrained = pretrained
+        for key, value in settings.items():
+            if key.endswith("threshold") and not 0 <= value <= 1:
+                raise PipelineError(f"{name}: {key} is a probability from 0 to 1, not {value}")
+            setattr(self, key, value)
 
     @property
     def head(self) -> Any:
+        """The torch module."""
         return shim_of(self.model).module
 
-    def read(self, rows: Tensor, layout: Layout) -> list[Any]:
-        """A result for each Doc of a batch that has sentences."""
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.label_names
+
+    def read(self, rows: Tensor, layout: Layout) -> Sequence[Any]:
+        """A result for each Doc. The batch has at least one sentence."""
         raise NotImplementedError
 
     def write(self, doc: Doc, result: Any) -> None:
         """Annotate a Doc. The result is None where it has no sentence."""
         raise NotImplementedError
 
-    def loss(self, rows: Tensor, layout: Layout, references: list[Doc]) -> Tensor:
+    def loss(self, rows: Tensor, layout: Layout, labels: list[Labels]) -> Tensor:
+        """The sum over the batch. Each Doc has a sentence, and at least one of `label_keys`."""
         raise NotImplementedError
 
     def load_pretrained(self) -> None:
+        if self.cfg["trained"]:
+            return
         with _loading:
             if self.cfg["trained"] or self.pretrained is None:
                 return
@@ -76,18 +102,21 @@ class HeadPipe(TrainablePipe):
         docs = list(docs)
         if docs and docs[0].lang_ != self.cfg["lang"]:
             raise PipelineError(f"{self.name} was trained for {self.cfg['lang']!r}, not {docs[0].lang_!r}")
-        layout = Layout(docs)
+        layout = layout_of(docs)
         if not len(layout.starts):
             return [None] * len(docs)
         with torch.inference_mode(), one_thread():
             results = self.read(self.model.predict(docs), layout)
-        return [
-            result if count else None for result, count in zip(results, layout.sentence_counts, strict=True)
-        ]
+        counts = layout.sentence_counts.tolist()
+        return [result if count else None for result, count in zip(results, counts, strict=True)]
 
     def set_annotations(self, docs: Iterable[Doc], results: list[Any]) -> None:
         for doc, result in zip(docs, results, strict=True):
-            self.write(doc, result)
+            if NOT_ANALYSED not in results_of(doc):
+                self.write(doc, result)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return refuse_if_not_analysed(super().__call__(doc))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in batches_of(stream, batch_size):
@@ -105,6 +134,8 @@ class HeadPipe(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         self.load_pretrained()
         examples = list(examples)
+        validate_examples(examples, f"{type(self).__name__}.update")
+        set_dropout_rate(self.model, drop)
         taught = np.array([self.has_labels(example) for example in examples], dtype=bool)
         # A shared encoder waits for every listener's gradient, even one of zeros.
         if not taught.any() and self.model.get_ref("tok2vec").name == small_encoder.NAME:
@@ -114,9 +145,10 @@ class HeadPipe(TrainablePipe):
         if taught.any():
             chosen = [example for example, teaches in zip(examples, taught, strict=True) if teaches]
             tokens = np.flatnonzero(taught.repeat([len(example.predicted) for example in examples]))
-            layout = Layout([example.predicted for example in chosen])
+            docs = [example.predicted for example in chosen]
+            layout = layout_of(docs) if taught.all() else Layout(docs)
             theirs = rows.index_select(0, torch.as_tensor(tokens, device=rows.device))
-            loss = self.loss(theirs, layout, [example.reference for example in chosen])
+            loss = self.loss(theirs, layout, [get_labels(example.reference) for example in chosen])
             loss.backward()
             losses[self.name] += loss.item()
         backprop(torch.zeros_like(rows) if rows.grad is None else rows.grad)
@@ -125,11 +157,8 @@ class HeadPipe(TrainablePipe):
         return losses
 
     def has_labels(self, example: Example) -> bool:
-        gold = example.reference
-        has_labels = any(
-            key in gold.user_data or key in gold.cats or key in gold.spans for key in self.gold_keys
-        )
-        return has_labels and bool(find_sentences(example.predicted))
+        labels = get_labels(example.reference)
+        return any(key in labels for key in self.label_keys) and bool(find_sentences(example.predicted))
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
@@ -146,6 +175,13 @@ class HeadPipe(TrainablePipe):
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
         self.load_pretrained()
         super().to_disk(path, exclude=exclude)
+
+
+def refuse_if_not_analysed(doc: Doc) -> Doc:
+    """For `nlp(text)`. In a stream, the Doc is only marked, so that the other texts are still analysed."""
+    if reason := results_of(doc).get(NOT_ANALYSED):
+        raise InputError(reason)
+    return doc
 
 
 def annotated(pipe: TrainablePipe, docs: list[Doc]) -> Iterator[Doc]:

@@ -7,32 +7,37 @@ import numpy as np
 from spacy.tokens import Doc
 from torch import Tensor
 
+from finspacy.annotations import RELATION_ROLES, Labels, RelationSpans, get_clues, rounded, set_relations
+from finspacy.errors import InputError
 from finspacy.ml.heads import flag_loss
 from finspacy.ml.layout import Layout
 from finspacy.ml.pointer import ABSENT, Anchors
-from finspacy.pipeline.annotations import chances, role_rows, rounded, runs, show_roles
+from finspacy.pipeline.arrays import probabilities, role_tokens, token_runs
 from finspacy.pipeline.base import HeadPipe
-from finspacy.pipeline.clues import CLUE_THRESHOLD, clue_labels
-from finspacy.results import CLUE_SCORES, CLUES, RELATION_ROLES, RELATIONS
+from finspacy.pipeline.clues import Clue, clue_targets
 
-IMPLICIT_THRESHOLD = 0.4
-LEAST_SCORE = 0.4
+ARGUMENTS = ("cause", "effect", "subject")  # in the order that the head points to them
 
 
 class Causal(HeadPipe):
     factory = "fin_causal"
-    gold_keys = (RELATIONS,)
+    label_keys = ("relations",)
+    label_names = RELATION_ROLES
+    threshold: float  # for a relation's score
+    clue_threshold: float  # for its own clues, where fin_clues has not run
+    implicit_threshold: float  # for the end of a cause that no clue follows
 
-    def read(self, rows: Tensor, layout: Layout) -> list[list[dict[str, Any]]]:
-        found: list[list[dict[str, Any]]] = [[] for _ in layout.docs]
-        anchors = sorted(self._anchors(rows, layout))
-        starts, ends = np.array([anchor[:2] for anchor in anchors], dtype=np.int64).reshape(-1, 2).T
-        spans, span_chances = self.head.arguments.point(rows, layout, Anchors(starts, ends))
-        for (start, end, chance), (cause, effect, subject), sure in zip(
-            anchors, spans, span_chances, strict=True
+    def read(self, rows: Tensor, layout: Layout) -> list[list[RelationSpans]]:
+        found: list[list[Any]] = [[] for _ in layout.docs]
+        if not (anchors := sorted(self._anchors(rows, layout))):
+            return found
+        starts, ends = np.array([anchor[:2] for anchor in anchors], dtype=np.int64).T
+        spans, span_scores = self.head.arguments.point(rows, layout, Anchors(starts, ends))
+        for (start, end, clue_score), (cause, effect, subject), (cause_score, effect_score, _) in zip(
+            anchors, spans.tolist(), span_scores.tolist(), strict=True
         ):
-            score = chance * sure[0] * sure[1]
-            if score >= LEAST_SCORE:
+            score = clue_score * cause_score * effect_score
+            if score >= self.threshold and ABSENT not in (cause[0], effect[0]):
                 doc = layout.doc_of(end - 1)
                 parts = (cause, effect, (start if start < end else ABSENT, end), subject)
                 relation = {
@@ -41,40 +46,31 @@ class Causal(HeadPipe):
                 found[doc].append(relation | {"score": rounded([score])[0]})
         return found
 
-    def _anchors(self, rows: Tensor, layout: Layout) -> Iterator[tuple[int, int, float]]:
+    def _anchors(self, rows: Tensor, layout: Layout) -> Iterator[Clue]:
         """Clues, from fin_clues where it has run, and the empty gap after each implicit cause."""
-        in_clue, ends_cause = chances(self.head.anchors(rows)).T
-        clues = [
-            clue
-            for clue in zip(*runs(in_clue, CLUE_THRESHOLD, layout), strict=True)
-            if CLUES not in layout.docs[layout.doc_of(clue[0])].spans
-        ]
-        for doc, first in zip(layout.docs, layout.doc_starts, strict=True):
-            given = doc.spans.get(CLUES, ())
-            scores = doc.user_data.get(CLUE_SCORES, ())
-            scores = scores if len(scores) == len(given) else [1.0] * len(given)
-            clues += [(first + c.start, first + c.end, score) for c, score in zip(given, scores, strict=True)]
+        in_clue, ends_cause = probabilities(self.head.anchors(rows)).T
+        given = [get_clues(doc) for doc in layout.docs]
+        own = token_runs(in_clue, self.clue_threshold, layout) if None in given else []
+        clues = [clue for clue in own if given[layout.doc_of(clue[0])] is None]
+        for some, first in zip(given, layout.doc_starts.tolist(), strict=True):
+            clues += [(first + span.start, first + span.end, score) for span, score in some or ()]
         yield from clues
         for start, end, _ in clues:
             ends_cause[max(start - 1, 0) : end] = 0
-        for _, end, chance in zip(*runs(ends_cause, IMPLICIT_THRESHOLD, layout), strict=True):
-            yield end, end, chance
+        for _, end, score in token_runs(ends_cause, self.implicit_threshold, layout):
+            yield end, end, score
 
-    def write(self, doc: Doc, result: list[dict[str, Any]] | None) -> None:
-        doc.user_data[RELATIONS] = result or []
-        show_roles(doc, RELATIONS, RELATION_ROLES)
+    def write(self, doc: Doc, result: list[RelationSpans] | None) -> None:
+        set_relations(doc, result or [])
 
-    def loss(self, rows: Tensor, layout: Layout, references: list[Doc]) -> Tensor:
-        gold = np.concatenate(
-            [
-                role_rows(layout, i, doc.user_data[RELATIONS], RELATION_ROLES)
-                for i, doc in enumerate(references)
-            ]
-        )
-        clues, cause_ends = gold[:, 2], gold[:, 0, 1]
-        implicit = clues[:, 0] == ABSENT
+    def loss(self, rows: Tensor, layout: Layout, labels: list[Labels]) -> Tensor:
+        roles = role_tokens(layout, [gold["relations"] for gold in labels], ("clue", *ARGUMENTS))
+        clues, arguments = roles[:, 0], roles[:, 1:]  # [relation, 2] and [relation, argument, 2]
+        if (arguments[:, :2] == ABSENT).any():
+            raise InputError(f"{self.name} needs a cause and an effect in each labelled relation")
+        implicit, cause_ends = clues[:, 0] == ABSENT, arguments[:, 0, 1]
         ends_cause = np.zeros(len(rows))
         ends_cause[cause_ends[implicit] - 1] = 1
-        tags = flag_loss(self.head.anchors(rows), np.stack([clue_labels(layout, references), ends_cause], 1))
+        tags = flag_loss(self.head.anchors(rows), np.stack([clue_targets(layout, labels), ends_cause], 1))
         anchors = Anchors(*np.where(implicit[:, None], cause_ends[:, None], clues).T)
-        return tags + self.head.arguments.loss(rows, layout, anchors, gold[:, [0, 1, 3]])
+        return tags + self.head.arguments.loss(rows, layout, anchors, arguments)

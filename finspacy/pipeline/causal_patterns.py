@@ -6,24 +6,21 @@ from typing import Any
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 
+from finspacy.annotations import RELATION_ROLES, find_sentences, get_clues, set_relations
 from finspacy.errors import PipelineError
 from finspacy.lang.ja.bunsetsu import BUNSETSU_LABELS
 from finspacy.lang.ja.clues import Clue, find_clues, read_clue_list
 from finspacy.lang.ja.patterns import Patterns
-from finspacy.ml.layout import find_sentences
-from finspacy.pipeline.annotations import show_roles
-from finspacy.results import CLUE_SCORES, CLUES, RELATION_ROLES, RELATIONS
-
-LEAST_CHANCE = 0.5  # a less likely clue counts only where fin_clues confirms it
 
 
 class CausalPatterns(Pipe):
     """Its settings are all that it saves."""
 
-    def __init__(self, lang: str, name: str, clues: str | None, scorer: Callable | None):
+    def __init__(self, lang: str, name: str, clues: str | None, threshold: float, scorer: Callable | None):
         if lang != "ja":
             raise PipelineError(f'{name} has patterns only for Japanese; use nlp.add_pipe("fin_causal")')
         self.name, self.scorer = name, scorer
+        self.threshold = threshold  # a less likely clue counts only where fin_clues confirms it
         self.entries = read_clue_list(clues)
 
     def __call__(self, doc: Doc) -> Doc:
@@ -35,17 +32,16 @@ class CausalPatterns(Pipe):
                 f'{self.name} needs GiNZA\'s parse of this Doc; add it at the end of spacy.load("ja_ginza"), '
                 "or use fin_causal, which needs none"
             )
-        doc.user_data[RELATIONS] = list(self._relations(doc, find_sentences(doc)))
-        show_roles(doc, RELATIONS, RELATION_ROLES)
+        set_relations(doc, list(self._relations(doc, find_sentences(doc))))
         return doc
 
-    def _relations(self, doc: Doc, sentences: list[Span]) -> Iterator[dict[str, Any]]:
-        confirmed = _confirmed_characters(doc) if CLUES in doc.spans else None
+    def _relations(self, doc: Doc, sentences: list[Span]) -> Iterator[Any]:
+        confirmed = _confirmed_characters(doc)
         previous = None
         for sentence in sentences:
             clues = list(find_clues(sentence, self.entries))
             if confirmed is None:
-                clues = [clue for clue in clues if clue.chance >= LEAST_CHANCE]
+                clues = [clue for clue in clues if clue.chance >= self.threshold]
             else:
                 clues = list(_filtered(clues, sentence.start_char, confirmed))
             patterns = Patterns(sentence, clues, previous)
@@ -56,14 +52,11 @@ class CausalPatterns(Pipe):
             previous = patterns
 
 
-def _confirmed_characters(doc: Doc) -> dict[int, float]:
-    spans, scores = doc.spans[CLUES], doc.user_data.get(CLUE_SCORES, ())
-    scores = scores if len(scores) == len(spans) else [1.0] * len(spans)
-    return {
-        character: score
-        for span, score in zip(spans, scores, strict=True)
-        for character in range(span.start_char, span.end_char)
-    }
+def _confirmed_characters(doc: Doc) -> dict[int, float] | None:
+    """The score of each character that fin_clues has put in a clue, if it has run."""
+    if (clues := get_clues(doc)) is None:
+        return None
+    return {character: score for span, score in clues for character in range(span.start_char, span.end_char)}
 
 
 def _filtered(clues: list[Clue], offset: int, confirmed: dict[int, float]) -> Iterator[Clue]:

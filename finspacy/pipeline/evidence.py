@@ -5,12 +5,11 @@ from functools import cached_property
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
+from finspacy.annotations import DOCUMENT, FORECASTS, text_of
 from finspacy.errors import PipelineError
 from finspacy.evidence.identity import note_scope
 from finspacy.evidence.search import LEAST_SCORE, Answer, explain
 from finspacy.evidence.store import EvidenceStore
-from finspacy.results import DOCUMENT, FORECASTS
-from finspacy.spans import text_of
 
 
 class EvidenceFinder(Pipe):

@@ -1,63 +1,88 @@
 """fin_forecast: the writer's own forecasts, and the reason for each."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc
 from torch import Tensor
 
+from finspacy.annotations import (
+    ASKED,
+    FORECAST_ROLES,
+    ForecastSpans,
+    Labels,
+    results_of,
+    rounded,
+    set_forecasts,
+    targets,
+)
 from finspacy.ml.heads import flag_loss
 from finspacy.ml.layout import Layout
 from finspacy.ml.pointer import ABSENT, Anchors
-from finspacy.pipeline.annotations import chances, role_rows, rounded, sentence_labels, show_roles
+from finspacy.pipeline.arrays import probabilities, role_tokens, sentence_targets
 from finspacy.pipeline.base import HeadPipe
-from finspacy.results import ASKED, FORECAST_FLAGS, FORECAST_ROLES, FORECASTS
 
-THRESHOLD = 0.6
+
+class Found(NamedTuple):
+    forecasts: list[ForecastSpans]
+    sentence_scores: list[float]
 
 
 class Forecasts(HeadPipe):
     factory = "fin_forecast"
-    gold_keys = (FORECASTS, FORECAST_FLAGS)
+    label_keys = ("forecasts", "forecast", "other_forecasts", "forecast_scores")
+    label_names = FORECAST_ROLES
+    threshold: float  # for a sentence's score
 
-    def read(self, rows: Tensor, layout: Layout) -> list[list[dict[str, Any]]]:
-        spans, scores = self._forecasts(rows, layout)
-        reasons = self.head.reason.point(rows, layout, Anchors(*spans.T))[0][:, 0]
-        found: list[list[dict[str, Any]]] = [[] for _ in layout.docs]
-        for span, reason, score in zip(spans, reasons, rounded(scores), strict=True):
-            doc = layout.doc_of(span[0])
-            forecast = {"forecast": layout.characters(doc, *span), "reason": layout.characters(doc, *reason)}
-            found[doc].append(forecast | {"score": score})
+    def read(self, rows: Tensor, layout: Layout) -> list[Found]:
+        sentence_scores = probabilities(self.head(rows, layout))
+        found = [Found([], scores.tolist()) for scores in layout.by_doc(sentence_scores)]
+        spans, scores = self._forecasts(rows, layout, sentence_scores)
+        if len(spans):
+            reasons = self.head.reason.point(rows, layout, Anchors(*spans.T))[0][:, 0]
+            for span, reason, score in zip(spans.tolist(), reasons.tolist(), rounded(scores), strict=True):
+                doc = layout.doc_of(span[0])
+                row: Any = {
+                    "forecast": layout.characters(doc, *span),
+                    "reason": layout.characters(doc, *reason),
+                }
+                found[doc].forecasts.append(row | {"score": score})
         return found
 
-    def _forecasts(self, rows: Tensor, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
-        """The spans that the caller asks about; in the other Docs, those that we find."""
-        asked = np.array([ASKED in doc.user_data for doc in layout.docs])
-        flags = chances(self.head(rows, layout))
-        sentences = np.flatnonzero((flags >= THRESHOLD) & ~asked[layout.sentence_docs])
-        spans = self.head.span.point(rows, layout, _sentence_ends(layout, sentences))[0][:, 0]
+    def _forecasts(self, rows: Tensor, layout: Layout, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """[forecast, 2] and their scores: those that the caller asks about; in the other Docs, our own."""
+        asked = [results_of(doc).get(ASKED) for doc in layout.docs]
+        searched = np.array([spans is None for spans in asked])[layout.sentence_docs]
+        sentences = ((scores >= self.threshold) & searched).nonzero()[0]
+        spans = np.zeros((0, 2), dtype=np.int64)
+        if len(sentences):
+            spans = self.head.span.point(rows, layout, _sentence_ends(layout, sentences))[0][:, 0]
         found = spans[:, 0] != ABSENT
-        given = [layout.rows(i, doc.user_data[ASKED]) for i, doc in enumerate(layout.docs) if asked[i]]
-        scores = np.append(flags[sentences[found]], np.ones(sum(map(len, given))))
+        given = [layout.rows(doc, some) for doc, some in enumerate(asked) if some]
+        scores = np.append(scores[sentences[found]], np.ones(sum(map(len, given))))
         return np.concatenate([spans[found], *given]), scores
 
-    def write(self, doc: Doc, result: list[dict[str, Any]] | None) -> None:
-        doc.user_data[FORECASTS] = result or []
-        show_roles(doc, FORECASTS, FORECAST_ROLES)
+    def write(self, doc: Doc, result: Found | None) -> None:
+        set_forecasts(doc, *(result or Found([], [])))
 
-    def loss(self, rows: Tensor, layout: Layout, references: list[Doc]) -> Tensor:
-        records = [gold.user_data.get(FORECASTS, ()) for gold in references]
-        gold = np.concatenate([role_rows(layout, i, some, FORECAST_ROLES) for i, some in enumerate(records)])
-        sentences = layout.token_sentences[gold[:, 0, 1] - 1]
-        flags = sentence_labels(layout, references, FORECAST_FLAGS)
-        # Without flags, the labelled forecasts are all that there are.
-        flags[np.array([FORECAST_FLAGS not in doc.user_data for doc in references])[layout.sentence_docs]] = 0
-        flags[sentences] = 1
+    def loss(self, rows: Tensor, layout: Layout, labels: list[Labels]) -> Tensor:
+        spans = role_tokens(layout, [gold.get("forecasts", ()) for gold in labels], FORECAST_ROLES)
+        forecasts, reasons = spans[:, :1], spans[:, 1:]  # each [forecast, 1, 2]
+        sentences = layout.token_sentences[forecasts[:, 0, 1] - 1]
+        flags = sentence_targets(layout, labels, _sentence_flags)
+        soft = np.array(["forecast_scores" in gold for gold in labels])[layout.sentence_docs]
+        flags[sentences[~soft[sentences]]] = 1
         return (
             flag_loss(self.head(rows, layout), flags)
-            + self.head.span.loss(rows, layout, _sentence_ends(layout, sentences), gold[:, :1])
-            + self.head.reason.loss(rows, layout, Anchors(*gold[:, 0].T), gold[:, 1:])
+            + self.head.span.loss(rows, layout, _sentence_ends(layout, sentences), forecasts)
+            + self.head.reason.loss(rows, layout, Anchors(*forecasts[:, 0].T), reasons)
         )
+
+
+def _sentence_flags(labels: Labels) -> np.ndarray | None:
+    """Where the sentences were not labelled one by one, the labelled forecasts are all that there are."""
+    flags = targets.forecast(labels)
+    return targets.flags(labels, ()) if flags is None and not labels.get("asked") else flags
 
 
 def _sentence_ends(layout: Layout, sentences: np.ndarray) -> Anchors:

@@ -1,61 +1,64 @@
 """fin_salience: a weight for each sentence, and the document's polarity."""
 
+from typing import NamedTuple
+
 import numpy as np
 from spacy.tokens import Doc
 from torch import Tensor
 
-from finspacy.lang import rules_for
-from finspacy.ml.attention import PolarityAttention, WordAttention
+from finspacy.annotations import POLARITIES, Labels, WordWeights, rounded, set_polarity, set_salience, targets
 from finspacy.ml.heads import choice_loss, flag_loss
-from finspacy.ml.layout import Layout, find_sentences
-from finspacy.pipeline.annotations import rounded, sentence_labels
+from finspacy.ml.layout import Layout
+from finspacy.pipeline.arrays import sentence_targets
 from finspacy.pipeline.base import HeadPipe
-from finspacy.results import POLARITIES, ROUTINE, SALIENCE, WORD_WEIGHTS
-from finspacy.spans import text_of
 
-RESTATEMENT = 1e-6  # of its weight is left to such a sentence
+
+class Found(NamedTuple):
+    polarity: list[float]
+    salience: list[float]
+    words: np.ndarray | None  # [token, attention head], from a head that attends to words
 
 
 class Salience(HeadPipe):
+    """The head gives log-probabilities of polarity [doc, 3] and of salience [sentence], and a third output.
+
+    That is the logits of boilerplate [sentence], unless the head sets `polarity_only`, as Yamaoka's do. If it
+    sets `weighs_words`, it is their log-weights [token, attention head].
+    """
+
     factory = "fin_salience"
-    gold_keys = (*POLARITIES, SALIENCE, ROUTINE)
+    label_keys = ("stance", "polarity", "key_sentence", "salience_scores", "routine")
+    label_names = POLARITIES
 
-    def read(self, rows: Tensor, layout: Layout) -> list[tuple[np.ndarray, ...]]:
-        polarity, salience, words = (scores.exp().cpu().numpy() for scores in self.head(rows, layout))
-        by_doc = np.split(words, layout.doc_starts[1:])  # only WordAttention's are of words
-        return list(zip(polarity, layout.by_doc(salience), by_doc, strict=True))
+    def read(self, rows: Tensor, layout: Layout) -> list[Found]:
+        polarity, salience, third = self.head(rows, layout)
+        words: list = [None] * len(layout.docs)
+        if getattr(self.head, "weighs_words", False):
+            words = np.split(third.exp().cpu().numpy(), layout.doc_starts[1:])
+        by_doc = (weights.tolist() for weights in layout.by_doc(salience.exp().cpu().numpy()))
+        return list(map(Found, polarity.exp().tolist(), by_doc, words))
 
-    def write(self, doc: Doc, result: tuple[np.ndarray, ...] | None) -> None:
-        polarity, salience = (result[0], _without_restatements(doc, result[1])) if result else ((0, 1, 0), ())
-        doc.cats.update(zip(POLARITIES, rounded(polarity), strict=True))
-        doc.user_data[SALIENCE] = rounded(salience)
-        doc.user_data.pop(WORD_WEIGHTS, None)
-        if isinstance(self.head, WordAttention):
-            doc.user_data[WORD_WEIGHTS] = [
-                {"word": [token.idx, token.idx + len(token)], "weights": rounded(weights)}
-                for token, weights in zip(doc, result[2] if result else (), strict=False)
-                if weights.any()
-            ]
+    def write(self, doc: Doc, result: Found | None) -> None:
+        no_words = np.zeros(0) if result is None and getattr(self.head, "weighs_words", False) else None
+        polarity, salience, words = result or Found([0, 1, 0], [], no_words)
+        set_polarity(doc, polarity)
+        set_salience(doc, salience, None if words is None else _word_weights(doc, words))
 
-    def loss(self, rows: Tensor, layout: Layout, references: list[Doc]) -> Tensor:
+    def loss(self, rows: Tensor, layout: Layout, labels: list[Labels]) -> Tensor:
         polarity, salience, routine = self.head(rows, layout)
-        sides = np.array([[gold.cats.get(key, 0.0) for key in POLARITIES] for gold in references])
-        if isinstance(self.head, PolarityAttention):  # two classes: neutral documents teach nothing
+        sides = np.array([np.zeros(3) if side is None else side for side in map(targets.polarity, labels)])
+        if getattr(self.head, "polarity_only", False):  # two classes: neutral documents teach nothing
             return choice_loss(polarity[:, ::2], sides[:, ::2])
         return (
             choice_loss(polarity, sides)
-            + choice_loss(salience, sentence_labels(layout, references, SALIENCE))
-            + flag_loss(routine, sentence_labels(layout, references, ROUTINE))
+            + choice_loss(salience, sentence_targets(layout, labels, targets.salience))
+            + flag_loss(routine, sentence_targets(layout, labels, targets.routine))
         )
 
 
-def _without_restatements(doc: Doc, salience: np.ndarray) -> np.ndarray:
-    """The head takes their lists of sales and profits, up and down, for results."""
-    if len(salience) > 1 and (
-        marks := [m.start() for m in rules_for(doc.lang_).restatement.finditer(text_of(doc))]
-    ):
-        starts = np.array([sentence.start_char for sentence in find_sentences(doc)])
-        salience = salience.astype(float)
-        salience[starts.searchsorted(marks, "right") - 1] *= RESTATEMENT
-        return salience / salience.sum()
-    return salience
+def _word_weights(doc: Doc, words: np.ndarray) -> list[WordWeights]:
+    return [
+        {"word": [token.idx, token.idx + len(token)], "weights": rounded(weights)}
+        for token, weights in zip(doc, words, strict=False)
+        if weights.any()
+    ]

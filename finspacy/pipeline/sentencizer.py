@@ -1,12 +1,14 @@
 """fin_sentencizer: sentences of financial prose."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 from spacy.attrs import SENT_START
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
-from finspacy.ml.layout import find_sentences
-from finspacy.results import SENTENCES
+from finspacy.annotations import SENTENCES, find_sentences
+from finspacy.pipeline.base import refuse_if_not_analysed
 
 
 class Sentencizer(Pipe):
@@ -14,6 +16,12 @@ class Sentencizer(Pipe):
         self.name = name
 
     def __call__(self, doc: Doc) -> Doc:
+        return refuse_if_not_analysed(self._split(doc))
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        return map(self._split, stream)
+
+    def _split(self, doc: Doc) -> Doc:
         doc.spans.pop(SENTENCES, None)  # those of a merged Doc may cover only part of it
         sentences = find_sentences(doc)
         # Sentence starts that a parser or another splitter has set are the host's.

@@ -1,43 +1,53 @@
-"""fin_uncertainty: how uncertain each sentence, and the document, sounds."""
+"""fin_uncertainty: how uncertain each sentence, and the document, sounds, and about what."""
 
 import numpy as np
+import torch
 from spacy.tokens import Doc
 from torch import Tensor
 
-from finspacy.lang import rules_for
+from finspacy.annotations import TOPICS, UNCERTAINTY, Labels, rounded, set_uncertainty, targets
 from finspacy.ml.heads import flag_loss
-from finspacy.ml.layers import beside, group_log_softmax, group_sum
-from finspacy.ml.layout import Layout, find_sentences
-from finspacy.pipeline.annotations import chances, rounded, sentence_labels
+from finspacy.ml.layers import group_log_softmax, group_sum
+from finspacy.ml.layout import Layout
+from finspacy.pipeline.arrays import probabilities, sentence_targets
 from finspacy.pipeline.base import HeadPipe
-from finspacy.results import UNCERTAINTY
-
-DISPELLED = 0.1  # of its score is left to a sentence that says a fear is gone
-CHECKED = 0.1  # lower scores need no check
 
 
 class Uncertainty(HeadPipe):
+    """The head gives logits [sentence], or [sentence, 1 + topic] with those of TOPICS, given uncertainty."""
+
     factory = "fin_uncertainty"
-    gold_keys = (UNCERTAINTY,)
+    label_keys = ("uncertain", "uncertainty", "uncertainty_scores", "topics")
+    label_names = (UNCERTAINTY,)
+
+    def _logits(self, rows: Tensor, layout: Layout) -> Tensor:
+        return self.head(rows, layout).reshape(len(layout.starts), -1)
 
     def read(self, rows: Tensor, layout: Layout) -> list[np.ndarray]:
-        return layout.by_doc(chances(self.head(rows, layout)))
+        scores = probabilities(self._logits(rows, layout))
+        scores[:, 1:] *= scores[:, :1]
+        return layout.by_doc(scores)
 
     def write(self, doc: Doc, result: np.ndarray | None) -> None:
-        if result is not None:
-            sentences, dispelled = find_sentences(doc), rules_for(doc.lang_).dispelled
-            for i in np.flatnonzero(result >= CHECKED):
-                # The head often hears the fear, and misses the last word that takes it back.
-                result[i] *= DISPELLED if dispelled.match(sentences[i].text) else 1
-        doc.user_data[UNCERTAINTY] = [] if result is None else rounded(result)
-        doc.cats[UNCERTAINTY] = 0.0 if result is None else rounded([result.mean()])[0]
+        if result is None:
+            return set_uncertainty(doc, [])
+        topics = None
+        if result.shape[1] > 1:
+            topics = [dict(zip(TOPICS, rounded(row), strict=True)) for row in result[:, 1:].tolist()]
+        return set_uncertainty(doc, result[:, 0].tolist(), topics)
 
-    def loss(self, rows: Tensor, layout: Layout, references: list[Doc]) -> Tensor:
-        logits = self.head(rows, layout)
+    def loss(self, rows: Tensor, layout: Layout, labels: list[Labels]) -> Tensor:
+        outputs = self._logits(rows, layout)
+        logits, topics = outputs[:, 0], outputs[:, 1:]
+        loss = flag_loss(logits, sentence_targets(layout, labels, targets.uncertainty))
+        if topics.shape[1]:
+            loss = loss + flag_loss(topics, sentence_targets(layout, labels, targets.topics, len(TOPICS)))
         # A label for the whole document says that its most uncertain sentences are uncertain.
-        docs, count = beside(layout.sentence_docs, rows), len(references)
+        docs, count = torch.as_tensor(layout.sentence_docs, device=rows.device), len(labels)
         peaks = group_sum(group_log_softmax(logits, docs, count).exp() * logits, docs, count)
-        whole = [np.nan if UNCERTAINTY in gold.user_data else gold.cats[UNCERTAINTY] for gold in references]
-        return flag_loss(logits, sentence_labels(layout, references, UNCERTAINTY)) + flag_loss(
-            peaks, np.array(whole)
-        )
+        return loss + flag_loss(peaks, np.array([_document_target(gold) for gold in labels]))
+
+
+def _document_target(labels: Labels) -> float:
+    by_sentence = "uncertain" in labels or "uncertainty_scores" in labels
+    return np.nan if by_sentence else labels.get("uncertainty", np.nan)

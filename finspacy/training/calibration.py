@@ -10,6 +10,7 @@ import torch
 from spacy.training import Example
 from torch import Tensor, nn
 
+from finspacy.annotations import get_labels
 from finspacy.ml.layout import Layout
 from finspacy.pipeline.base import HeadPipe
 
@@ -54,7 +55,7 @@ def calibrate(pipe: HeadPipe, examples: Sequence[Example]) -> None:
     examples = [example for example in examples if pipe.has_labels(example)]
     if not examples:
         return
-    docs, references = [e.predicted for e in examples], [e.reference for e in examples]
+    docs, references = [e.predicted for e in examples], [get_labels(e.reference) for e in examples]
     rows, layout = pipe.model.predict(docs), Layout(docs)
     adjustments = [Adjustment(pipe.head, [name], flags=True) for name in FLAGS.get(pipe.factory, ())]
     adjustments += [Adjustment(pipe.head, names, flags=False) for names in CHOICES.get(pipe.factory, ())]

@@ -10,7 +10,7 @@ from spacy.training import Example
 
 from finspacy.errors import InputError
 from finspacy.loading import blank_pipelines
-from finspacy.training.gold import make_example
+from finspacy.training.examples import make_example
 from finspacy.training.recombination import Recombiner
 from finspacy.training.sources import Record, read_records
 

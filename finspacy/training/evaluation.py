@@ -9,14 +9,14 @@ import srsly
 from spacy.language import Language
 from spacy.training import Example
 
+from finspacy.annotations import FORECASTS
 from finspacy.evidence.scope import Scope
 from finspacy.evidence.search import explain
 from finspacy.evidence.store import EvidenceStore
 from finspacy.loading import load, make_doc
 from finspacy.pipeline.base import HeadPipe
-from finspacy.results import FORECASTS
 from finspacy.scorers import Ratios, Scores, agree, answer_to
-from finspacy.training.gold import make_example
+from finspacy.training.examples import make_example
 from finspacy.training.sources import Record, read_records
 
 

@@ -11,6 +11,7 @@ import torch
 from spacy.language import Language
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
+from finspacy.annotations import RELATION_ROLES
 from finspacy.evidence.matching import Matches, match
 from finspacy.evidence.pairs import Pair, Source
 from finspacy.evidence.ranking import WEIGHTS, Ranker, reader_for
@@ -18,7 +19,6 @@ from finspacy.evidence.search import plain_query
 from finspacy.loading import load
 from finspacy.ml.layers import group_log_softmax, group_sum, groups_of
 from finspacy.ml.weights import save_half
-from finspacy.results import RELATION_ROLES
 from finspacy.scorers import agree
 from finspacy.training.sources import Record, read_records
 from recipes.corpora.sources import Corpora

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from finspacy.results import FORECAST_ROLES, RELATION_ROLES
+from finspacy.annotations import FORECAST_ROLES, RELATION_ROLES
 from finspacy.training.sources import Record
 
 LABELS = {"relations": RELATION_ROLES, "forecasts": FORECAST_ROLES}

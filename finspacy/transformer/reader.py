@@ -6,12 +6,12 @@ from spacy.tokens import Doc, Span
 from thinc.api import Model
 from torch import Tensor
 
+from finspacy.annotations import SENTENCES
 from finspacy.errors import PipelineError
 from finspacy.ml.architectures import with_head
 from finspacy.ml.heads import ForecastHead
 from finspacy.ml.layout import Layout
 from finspacy.ml.pointer import ABSENT, Anchors, SpanPointer
-from finspacy.results import SENTENCES
 from finspacy.transformer.listener import Listener
 
 QUESTIONS_AT_ONCE = 128

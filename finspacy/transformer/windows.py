@@ -9,7 +9,7 @@ import numpy as np
 from spacy.attrs import IDX, LENGTH, ORTH
 from spacy.tokens import Doc
 
-from finspacy.ml.layout import find_sentences
+from finspacy.annotations import find_sentences
 from finspacy.transformer import wordpieces
 from finspacy.transformer.wordpieces import Frame, Pieces
 

@@ -8,10 +8,6 @@ DIGITS = re.compile(r"\d[\d,.]*")
 LATIN = re.compile(r"[A-Za-z]")
 OTHER_LETTER = re.compile(r"[^\W\d_A-Za-zÀ-ɏ]")
 QUOTES = str.maketrans("‘’“”", "''\"\"")
-DISPELLED = re.compile(
-    r"(?i)(?!.*\b(?:but|while|though|although|no|not|until|if)\b)"
-    r".*\b(?:uncertainty|concerns?|fears?)\b[^,]{0,40} (?:lifted|dissipated|dispelled|subsided|faded)\.?$"
-)
 
 
 def describe(text: str, norm: str, tag: str) -> tuple[str, tuple[str, str, str, str]]:
@@ -34,8 +30,6 @@ RULES = Rules(
     describe=describe,
     is_foreign=is_foreign,
     stance=STANCE,
-    restatement=re.compile(r"reclassified to conform|retrospective(?:ly)? ad[jo]|recast to"),
-    dispelled=DISPELLED,
     why="Why {}?",
     keyword_ending="",
 )

@@ -10,12 +10,6 @@ JAPANESE = re.compile(r"[ぁ-ヿ一-鿿ｦ-ﾟ⺀-⿕]")
 FOREIGN_WORD = re.compile(r"[^\W\d_ぁ-ヿ一-鿿ｦ-ﾟ々Ａ-ｚ]{2,10}")
 ADDRESS = re.compile(r"(?:https?://|www\.|@)[!-~]+")
 DIGITS = re.compile(r"\d[\d,.]*")
-DISPELLED = re.compile(
-    r"(?!.*(?:が、|ものの|一方|けれど)).*(?:不透明感|不透明さ|不確実性|懸念|不安感?|心配)[はがも]"
-    r"(?:すでに|既に|ほぼ|完全に|概ね|おおむね|大きく|かなり|徐々に|ようやく|ひとまず|特に|全く|もう)?"
-    r"(?:払拭|解消|一掃|後退|消え|薄れ|和らい|晴れ|なくな[っり]|ない|ありません)"
-    r"(?:され|し)?(?:た|だ|ました|[てで](?:いる|います|おります|きた|きている)|つつある)?。?$"
-)
 
 
 def describe(text: str, norm: str, tag: str) -> tuple[str, tuple[str, str, str, str]]:
@@ -37,10 +31,6 @@ RULES = Rules(
     describe=describe,
     is_foreign=is_foreign,
     stance=STANCE,
-    restatement=re.compile(
-        r"当該変更|当該会計基準|従来の(?:方法|会計処理)|遡及適用|組替え|組み替えて(?:おり|表示)"
-    ),
-    dispelled=DISPELLED,
     why="なぜ{}のか？",
     keyword_ending="[感性さ定視]?",
     host_tokenizers=({"split_mode": "A"},),

@@ -5,11 +5,11 @@ import zlib
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
+from finspacy.annotations import DOCUMENT
 from finspacy.errors import InputError
 from finspacy.readers.columns import USUAL_NAMES, row_document
 from finspacy.readers.limits import MOST_UNPACKED_BYTES, check_limit
 from finspacy.readers.sources import Results, Source
-from finspacy.results import DOCUMENT
 
 
 def read(source: Source) -> Results:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from spacy.tokens import Doc
 
-from finspacy import results
-from finspacy.ml.layout import find_sentences, token_bounds
+from finspacy import annotations as results
+from finspacy.annotations import find_sentences, token_bounds
 from finspacy.training.sources import Record
 
 Baseline = Callable[[Doc], None]

@@ -6,8 +6,8 @@ from pathlib import Path
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
+from finspacy.annotations import FORECAST_ROLES, FORECASTS, RELATION_ROLES, RELATIONS
 from finspacy.readers import read
-from finspacy.results import FORECAST_ROLES, FORECASTS, RELATION_ROLES, RELATIONS
 from finspacy.training.sources import Record
 
 

@@ -13,8 +13,7 @@ from spacy.training.batchers import minibatch_by_words
 from spacy.training.loop import train_while_improving
 from thinc.api import Adam, warmup_linear
 
-from finspacy.results import ASKED, FORECAST_FLAGS, FORECASTS, SENTENCES
-from finspacy.training.gold import make_example
+from finspacy.training.examples import make_example
 from finspacy.training.own.inputs import Log
 from finspacy.training.own.pipes import pipe_of, running_only, threads_for, transformer_of
 from finspacy.training.own.splits import Parts
@@ -36,13 +35,7 @@ class Recipe:
 
 
 def example_of(tokenizer: Language, record: Record) -> Example:
-    example = make_example(tokenizer, record)
-    if record.get("asked"):
-        labels = example.reference.user_data
-        example.predicted.user_data[ASKED] = [row["forecast"] for row in labels[FORECASTS]]
-        # A question says nothing of which other sentences are forecasts.
-        labels[FORECAST_FLAGS] = [None] * len(example.reference.spans[SENTENCES])
-    return example
+    return make_example(tokenizer, {k: v for k, v in record.items() if k != "cells"})
 
 
 def score(
@@ -103,7 +96,7 @@ def fit(
         Adam(rates, beta2=0.98, L2=0.01, use_averages=False),
         ((0, batch) for batch in batches),
         evaluate,
-        dropout=0.0,  # the layers have their own
+        dropout=0.2,
         eval_frequency=every,
         accumulate_gradient=1,
         patience=0,

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from finspacy.annotations import LETTER
 from finspacy.errors import InputError
 from finspacy.lang import check_language
-from finspacy.ml.layout import LETTER
 from finspacy.readers import find_files, read
 from finspacy.readers.columns import plain_name
 from finspacy.training.own.docbin import read_docbin

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from spacy.language import Language
 
+from finspacy.annotations import LETTER
 from finspacy.epu.terms import load_terms
 from finspacy.errors import InputError
 from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
-from finspacy.ml.layout import LETTER
 from finspacy.training.own.inputs import Log
 from finspacy.training.own.negatives import draw_negatives
 from finspacy.training.own.spans import sentence_numbers, sentences_of

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from finspacy.annotations import LETTER
 from finspacy.errors import InputError
 from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
-from finspacy.ml.layout import LETTER
 from finspacy.training.own.inputs import Log, column_of
 from finspacy.training.own.spans import sentence_numbers, sentences_of
 from finspacy.training.sources import Record

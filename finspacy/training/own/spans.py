@@ -5,10 +5,10 @@ from typing import Any
 
 from spacy.language import Language
 
+from finspacy.annotations import FORECAST_ROLES, RELATION_ROLES
 from finspacy.errors import InputError
 from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
-from finspacy.results import FORECAST_ROLES, RELATION_ROLES
 from finspacy.training.own.inputs import Log, some
 from finspacy.training.sources import Record, text_md5
 

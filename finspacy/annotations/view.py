@@ -2,38 +2,32 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from finspacy.annotations.results import (
+    CLUES,
+    CUSTOM,
+    DOCUMENT,
+    FORECASTS,
+    NOT_ANALYSED,
+    POLARITIES,
+    RELATIONS,
+    SALIENCE,
+    SENTENCES,
+    UNCERTAINTY,
+    UNCERTAINTY_TOPICS,
+    WORD_WEIGHTS,
+)
+from finspacy.annotations.schema import FORECAST_ROLES, POLARITY_NAMES, RELATION_ROLES
+from finspacy.annotations.spans import get_group, has_copied_results, span_at, text_of
 from finspacy.errors import PipelineError
-from finspacy.spans import realign, span_at, text_of
-
-# Keys of doc.spans. Relations and forecasts are repeated here by role, for displaCy.
-SENTENCES = "fin_sentences"
-CLUES = "fin_clues"
-# Keys of doc.cats.
-POLARITIES = ("fin_positive", "fin_neutral", "fin_negative")
-UNCERTAINTY = "fin_uncertainty"
-# Keys of doc.user_data, where a span is [start, end] in characters. UNCERTAINTY is one too.
-DOCUMENT = "fin_document"
-SALIENCE = "fin_salience"
-WORD_WEIGHTS = "fin_word_weights"
-CLUE_SCORES = "fin_clue_scores"
-RELATIONS = "fin_relations"
-FORECASTS = "fin_forecasts"
-ASKED = "fin_asked"  # forecasts that the caller supplies
-# Only in training data: a value for each sentence.
-ROUTINE = "fin_routine"
-FORECAST_FLAGS = "fin_forecast_flags"
-
-RELATION_ROLES = ("cause", "effect", "clue", "subject")
-FORECAST_ROLES = ("forecast", "reason")
 
 
 class Polarity(dict[str, float]):
-    """Chances that add up to one: `polarity["positive"]` or `polarity.positive`."""
+    """Probabilities that add up to one: `polarity["positive"]` or `polarity.positive`."""
 
     positive = property(lambda self: self["positive"])
     neutral = property(lambda self: self["neutral"])
@@ -49,6 +43,9 @@ class Sentence:
     span: Span
     salience: float | None
     uncertainty: float | None
+    # For each topic, the probability that the sentence is uncertain about it.
+    topics: dict[str, float] | None = field(default=None, hash=False)
+    custom: dict[str, Any] = field(default_factory=dict, hash=False)  # from other packages' components
 
 
 @dataclass(frozen=True)
@@ -88,7 +85,7 @@ class Evidence:
     subject: Quote | None
     sentence: Quote  # the sentence, or two, that hold the cause and the effect
     heading: Quote | None
-    score: float  # the chance that it is right
+    score: float  # the probability that it is right
     similarity: float  # Takamine §5: of the query to the effect
     relatedness: float  # and to the cause
 
@@ -110,28 +107,43 @@ class Forecast:
 
 
 class Fin:
-    """Stores nothing. A result whose component has not run raises PipelineError."""
+    """Stores nothing, and never changes the Doc. A result whose component has not run raises PipelineError.
+
+    Where a Doc was not analysed, its lists are empty and its scores are None.
+    """
 
     def __init__(self, doc: Doc):
-        if not realign(doc):
+        if has_copied_results(doc):
             raise PipelineError("these results were copied from another text; run the pipeline on this Doc")
         self._doc = doc
 
     @property
+    def not_analysed(self) -> str | None:
+        """Why the components passed over this Doc, as they do a text in another language; otherwise None."""
+        return self._doc.user_data.get(NOT_ANALYSED)
+
+    @property
     def sentences(self) -> list[Sentence]:
-        spans = _required(self._doc.spans, SENTENCES, "fin_sentencizer")
-        scores = (self._doc.user_data.get(key, [None] * len(spans)) for key in (SALIENCE, UNCERTAINTY))
-        return [Sentence(*row) for row in zip(spans, *scores, strict=True)]
+        spans, results = self._group(SENTENCES, "fin_sentencizer"), self._doc.user_data
+        scores = (
+            results.get(key, [None] * len(spans)) for key in (SALIENCE, UNCERTAINTY, UNCERTAINTY_TOPICS)
+        )
+        custom = {name: r["sentences"] for name, r in results.get(CUSTOM, {}).items() if "sentences" in r}
+        return [
+            Sentence(
+                span, salience, uncertainty, topics and dict(topics), {n: v[i] for n, v in custom.items()}
+            )
+            for i, (span, salience, uncertainty, topics) in enumerate(zip(spans, *scores, strict=True))
+        ]
 
     def key_sentences(self, count: int = 1) -> list[Span]:
         """The most salient first. A sentence that is repeated comes once."""
-        weights = _required(self._doc.user_data, SALIENCE, "fin_salience")
+        weights, sentences = self._rows(SALIENCE, "fin_salience"), self._group(SENTENCES, "fin_sentencizer")
         found: dict[str, Span] = {}
         for i in sorted(range(len(weights)), key=weights.__getitem__, reverse=True):
             if len(found) >= count:
                 break
-            sentence = self._doc.spans[SENTENCES][i]
-            found.setdefault(sentence.text, sentence)
+            found.setdefault(sentences[i].text, sentences[i])
         return list(found.values())
 
     @property
@@ -143,23 +155,30 @@ class Fin:
         return [Word(span_at(self._doc, row["word"], "word"), tuple(row["weights"])) for row in rows]
 
     @property
-    def polarity(self) -> Polarity:
-        return Polarity(
-            {key.removeprefix("fin_"): _required(self._doc.cats, key, "fin_salience") for key in POLARITIES}
-        )
+    def polarity(self) -> Polarity | None:
+        if not self._has(self._doc.cats, POLARITIES[0], "fin_salience"):
+            return None
+        return Polarity(zip(POLARITY_NAMES, map(self._doc.cats.__getitem__, POLARITIES), strict=True))
 
     @property
-    def uncertainty(self) -> float:
+    def uncertainty(self) -> float | None:
         """The mean over the sentences."""
-        return _required(self._doc.cats, UNCERTAINTY, "fin_uncertainty")
+        cats = self._doc.cats
+        return cats[UNCERTAINTY] if self._has(cats, UNCERTAINTY, "fin_uncertainty") else None
+
+    @property
+    def custom(self) -> dict[str, Any]:
+        """What other packages' components found for the whole document, by name."""
+        results = self._doc.user_data.get(CUSTOM, {})
+        return {name: result["document"] for name, result in results.items() if "document" in result}
 
     @property
     def clues(self) -> list[Span]:
-        return list(_required(self._doc.spans, CLUES, "fin_clues"))
+        return self._group(CLUES, "fin_clues")
 
     @property
     def relations(self) -> list[Relation]:
-        rows = _required(self._doc.user_data, RELATIONS, "fin_causal")
+        rows = self._rows(RELATIONS, "fin_causal")
         return [Relation(**self._spans(row, RELATION_ROLES), score=row["score"]) for row in rows]
 
     @property
@@ -171,8 +190,21 @@ class Fin:
                 evidence=tuple(map(Evidence.from_dict, row.get("evidence", ()))),
                 no_evidence=row.get("no_evidence"),
             )
-            for row in _required(self._doc.user_data, FORECASTS, "fin_forecast")
+            for row in self._rows(FORECASTS, "fin_forecast")
         ]
+
+    def _has(self, results: Any, key: str, component: str) -> bool:
+        if key not in results and not self.not_analysed:
+            raise PipelineError(
+                f'this Doc has no result from {component}; add it with nlp.add_pipe("{component}")'
+            )
+        return key in results
+
+    def _rows(self, key: str, component: str) -> list[Any]:
+        return self._doc.user_data[key] if self._has(self._doc.user_data, key, component) else []
+
+    def _group(self, key: str, component: str) -> list[Span]:
+        return get_group(self._doc, key) if self._has(self._doc.spans, key, component) else []
 
     def _spans(self, row: dict[str, Any], roles: Sequence[str]) -> dict[str, Any]:
         return {role: row[role] and span_at(self._doc, row[role], role) for role in roles}
@@ -193,14 +225,18 @@ class Fin:
         result: dict[str, Any] = {"id": None, "text": text, "company": None, "published": None} | details
         if page_starts:
             result["page_starts"] = list(page_starts)
+        if self.not_analysed:
+            result["not_analysed"] = self.not_analysed
         if POLARITIES[0] in doc.cats:
-            result["polarity"] = dict(self.polarity)
+            result["polarity"] = dict(self.polarity or {})
         if UNCERTAINTY in doc.cats:
             result["uncertainty"] = self.uncertainty
         if SENTENCES in doc.spans:
             result["sentences"] = [
                 quote((s.span.start_char, s.span.end_char))
                 | {"salience": s.salience, "uncertainty": s.uncertainty}
+                | ({} if s.topics is None else {"topics": s.topics})
+                | ({"custom": s.custom} if s.custom else {})
                 for s in self.sentences
             ]
         if RELATIONS in doc.user_data:
@@ -210,12 +246,6 @@ class Fin:
                 quoted(row, FORECAST_ROLES) | {"evidence": list(row.get("evidence", ()))}
                 for row in doc.user_data[FORECASTS]
             ]
+        if custom := self.custom:
+            result["custom"] = custom
         return result
-
-
-def _required(results: Any, key: str, component: str) -> Any:
-    if key not in results:
-        raise PipelineError(
-            f'this Doc has no result from {component}; add it with nlp.add_pipe("{component}")'
-        )
-    return results[key]
