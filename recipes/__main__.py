@@ -9,12 +9,14 @@ from recipes.distillation import distil
 from recipes.pretraining import pretrain
 from recipes.shipping import assemble, package
 from recipes.tokens import build_tokens
+from recipes.warm_start import warm_start
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for step in (unpack, convert, distil, assemble, package):
     app.command()(step)
 app.command("tokens")(build_tokens)
 app.command()(pretrain)
+app.command("start")(warm_start)
 app.command("ranker")(train_ranker)
 
 if __name__ == "__main__":

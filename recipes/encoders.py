@@ -3,9 +3,13 @@
 from pathlib import Path
 
 import safetensors.torch
+from torch import nn
 
+from finspacy.loading import blank
 from finspacy.ml.lstm_encoder import LstmEncoder
 from finspacy.ml.weights import load_state
+
+RELEASED_HEADS = ("fin_salience", "fin_clues", "fin_causal", "fin_forecast", "fin_uncertainty")
 
 
 def load_encoder(path: Path, dropout: float = 0.0) -> LstmEncoder:
@@ -15,3 +19,9 @@ def load_encoder(path: Path, dropout: float = 0.0) -> LstmEncoder:
     encoder = LstmEncoder(len(state["mix.bias"]), depth, dropout)
     load_state(encoder, state)
     return encoder
+
+
+def input_layers(component: str) -> list[str]:
+    """The names of the layers of a component's head that read the encoder's vectors."""
+    head = blank("en").create_pipe(component).head  # type: ignore[attr-defined]
+    return [name for name, module in head.named_modules() if isinstance(module, nn.LazyLinear)]

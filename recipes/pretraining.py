@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, mse_loss
@@ -14,23 +15,24 @@ from torch.nn.functional import cross_entropy, mse_loss
 from finspacy.ml.layers import pick, ranges
 from finspacy.ml.lstm_encoder import LstmEncoder
 from finspacy.ml.weights import save_half
-from recipes.encoders import load_encoder
+from recipes.encoders import RELEASED_HEADS, input_layers, load_encoder
 
-MASKED_SHARE = 0.12
-IMITATION_WEIGHT = 8.0
+MASKED_SHARE = 0.1
+IMITATION_WEIGHT = 20.0
 TOKENS_A_BATCH = 3_000
 STEPS_A_REPORT = 500
 
 
 class Pretrainer(nn.Module):
-    def __init__(self, encoder: LstmEncoder, released_width: int):
+    def __init__(self, encoder: LstmEncoder, readout: Tensor):
         super().__init__()
         width = encoder.mix.out_features
         self.encoder = encoder
         self.mask = nn.Parameter(torch.randn(width))
         self.guess = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, width))
         self.candidates = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
-        self.as_released = nn.Linear(width, released_width)
+        self.as_released = nn.Linear(width, len(readout))
+        self.readout = nn.Buffer(readout)
         nn.init.eye_(self.as_released.weight)
 
     def forward(self, types: Tensor, tokens: Tensor, lengths: np.ndarray, released: Tensor) -> Tensor:
@@ -41,7 +43,8 @@ class Pretrainer(nn.Module):
         rows = self.encoder(torch.where(is_masked[:, None], self.mask, pick(embedded, tokens)), lengths)
         # The batch's own words are the candidates, which costs a tenth of a softmax over all words.
         guesses = self.guess(rows[is_masked]) @ self.candidates(embedded).T / embedded.shape[1] ** 0.5
-        imitation = mse_loss(self.as_released(rows[~is_masked]), released[~is_masked])
+        ours, theirs = self.as_released(rows[~is_masked]) @ self.readout, released[~is_masked] @ self.readout
+        imitation = mse_loss(ours, theirs) / theirs.var(0).mean()
         return torch.stack([cross_entropy(guesses, tokens[is_masked]), IMITATION_WEIGHT * imitation])
 
 
@@ -50,6 +53,16 @@ def batches(lengths: np.ndarray) -> list[np.ndarray]:
     order = np.argsort(lengths + np.random.uniform(0, 1, len(lengths)))
     groups = np.split(order, np.flatnonzero(np.diff(np.cumsum(lengths[order]) // TOKENS_A_BATCH)) + 1)
     return [groups[i] for i in np.random.permutation(len(groups))]
+
+
+def head_readout(release: Path) -> Tensor:
+    """[width, width]: stretches each direction of the released vectors as much as the heads rely on it."""
+    layers = []
+    for name in RELEASED_HEADS:
+        state = safetensors.torch.load_file(release / f"{name}.safetensors")
+        layers += [state[f"{layer}.weight"].float() for layer in input_layers(name)]
+    _, strengths, directions = torch.linalg.svd(torch.cat(layers), full_matrices=False)
+    return directions.T * strengths / strengths.mean()
 
 
 def resized(encoder: LstmEncoder, width: int, depth: int) -> LstmEncoder:
@@ -88,7 +101,7 @@ def pretrain(
     )
     released = load_encoder(release / "encoder.safetensors").to(device).eval()
     encoder = resized(load_encoder(folder / "more_words.safetensors"), width, depth)
-    model = Pretrainer(encoder, released.mix.out_features).to(device)
+    model = Pretrainer(encoder, head_readout(release)).to(device)
     optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.01, betas=(0.9, 0.98), fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / 100, 1 - step / steps)

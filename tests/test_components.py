@@ -150,3 +150,12 @@ def test_results_copied_from_another_text_are_refused(nlp):
     with pytest.raises(finspacy.FinspacyError, match="another text"):
         part._.fin.to_dict()
     assert result("fin_causal", nlp(part)) == result("fin_causal", nlp(part.text))
+
+
+def test_a_changed_norm_is_read_afresh():
+    nlp = finspacy.load("ja", only="fin_uncertainty")
+    doc = nlp("先行きは不透明である。")
+    before = doc._.fin.sentences[0].uncertainty
+    for token in doc:
+        token.norm_ = "好調"
+    assert nlp.get_pipe("fin_uncertainty")(doc)._.fin.sentences[0].uncertainty != before

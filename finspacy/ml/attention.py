@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from finspacy.errors import PipelineError
 from finspacy.ml.architectures import with_head
-from finspacy.ml.layers import BiLSTM, Padding, beside, group_log_softmax, group_sum, pick
+from finspacy.ml.layers import BiLSTM, Padding, group_log_softmax, group_sum, pick, to_device_of
 from finspacy.ml.layout import Layout
 from finspacy.ml.small_encoder import Encoder
 
@@ -55,7 +55,7 @@ class PolarityAttention(nn.Module):
 
     def pool(self, states: Tensor, docs: np.ndarray, count: int) -> tuple[Tensor, Tensor]:
         """Equations 8-9 and 13-15: log-probabilities of polarity, and each head's log-weights."""
-        groups = beside(docs, states)
+        groups = to_device_of(docs, states)
         attention = group_log_softmax(self.attend(states), groups, count)
         documents = group_sum(attention.exp()[:, :, None] * states[:, None], groups, count)
         positive, negative = self.classify(self.dropout(documents.flatten(1))).log_softmax(1).T
@@ -86,9 +86,9 @@ class WordAttention(PolarityAttention):
         docs = layout.sentence_docs[sentences]
         states = self.states(rows, words, np.unique(docs, return_counts=True)[1])
         polarity, attention = self.pool(states, docs, len(layout.docs))
-        salience = group_sum(attention.exp().mean(1), beside(sentences, rows), len(layout.starts)).log()
+        salience = group_sum(attention.exp().mean(1), to_device_of(sentences, rows), len(layout.starts)).log()
         tokens = attention.new_full((len(rows), attention.shape[1]), -torch.inf)
-        return polarity, salience, tokens.index_copy(0, beside(words, rows), attention)
+        return polarity, salience, tokens.index_copy(0, to_device_of(words, rows), attention)
 
 
 def build_attention(

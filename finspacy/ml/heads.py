@@ -5,28 +5,33 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
+from finspacy.annotations import TOPICS
 from finspacy.ml.layers import (
     AttentionPool,
     BiLSTM,
     LazyLinear,
     Padding,
-    beside,
     group_log_softmax,
     group_sum,
     mlp,
+    pick,
+    to_device_of,
 )
-from finspacy.ml.layout import Layout
-from finspacy.ml.pointer import ArgumentPointer, SpanPointer
+from finspacy.ml.layout import Layout, Place
+from finspacy.ml.pointer import ArgumentPointer, ReasonPointer, SpanPointer
+from finspacy.ml.upgrades import zeros_where_missing
 
 
 def flag_loss(logits: Tensor, truth: np.ndarray) -> Tensor:
-    labels = beside(truth.astype(np.float32), logits)
+    labels = to_device_of(truth.astype(np.float32), logits)
     known = ~labels.isnan()
     return binary_cross_entropy_with_logits(logits[known].float(), labels[known], reduction="sum")
 
 
-def choice_loss(log_chances: Tensor, truth: np.ndarray) -> Tensor:
-    return -(log_chances * beside(np.nan_to_num(truth).astype(np.float32), log_chances)).sum()
+def choice_loss(log_probabilities: Tensor, truth: np.ndarray) -> Tensor:
+    return -(
+        log_probabilities * to_device_of(np.nan_to_num(truth).astype(np.float32), log_probabilities)
+    ).sum()
 
 
 class SentenceVectors(nn.Module):
@@ -41,23 +46,37 @@ class SentenceVectors(nn.Module):
 
 
 class SentenceContext(BiLSTM):
-    """Each sentence among the others of its document."""
+    """Each sentence among the others of its document, knowing its place on the page."""
+
+    def __init__(self, inputs: int, width: int):
+        super().__init__(inputs, width)
+        self.place_marks = nn.Parameter(torch.zeros(len(Place), inputs))
+        zeros_where_missing(self, "place_marks")
 
     def forward(self, sentences: Tensor, layout: Layout) -> Tensor:  # type: ignore[override]
         counts = layout.sentence_counts
-        return super().forward(sentences, Padding(counts[counts > 0], sentences))
+        marked = sentences + pick(self.place_marks, layout.places)
+        return super().forward(marked, Padding(counts[counts > 0], sentences))
 
 
 class UncertaintyHead(nn.Module):
-    """Kuwana §3: a classifier over the encoder, here for each sentence."""
+    """Kuwana §3: a classifier over the encoder, here for each sentence; and what it is uncertain about."""
+
+    knows_topics: Tensor  # whether topics have been trained
 
     def __init__(self, width: int, dropout: float):
         super().__init__()
         self.sentences = SentenceVectors(width, dropout)
         self.classify = nn.Linear(width, 1)
+        self.topics = nn.Linear(width, len(TOPICS))
+        self.register_buffer("knows_topics", torch.zeros((), dtype=torch.bool))
+        zeros_where_missing(self, "topics.weight", "topics.bias", "knows_topics")
 
     def forward(self, rows: Tensor, layout: Layout) -> Tensor:
-        return self.classify(self.sentences(rows, layout))[:, 0]
+        """Logits [sentence, 1], or [sentence, 1 + topic] once topics have been trained."""
+        sentences = self.sentences(rows, layout)
+        logits = self.classify(sentences)
+        return torch.cat([logits, self.topics(sentences)], 1) if self.knows_topics else logits
 
 
 class SalienceHead(nn.Module):
@@ -85,7 +104,7 @@ class SalienceHead(nn.Module):
     def forward(self, rows: Tensor, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
         """Log-probabilities of polarity and of salience, and logits of boilerplate."""
         sentences = self.sentences(rows, layout)
-        docs, count = beside(layout.sentence_docs, rows), len(layout.docs)
+        docs, count = to_device_of(layout.sentence_docs, rows), len(layout.docs)
         routine = self.routine(sentences)[:, 0]
         attention, newsworthy = self.attend(sentences)[:, 0], logsigmoid(-routine).detach()
         # A weighted mean, so that polarity does not drift with the document's length.
@@ -114,9 +133,7 @@ class CausalHead(nn.Module):
         super().__init__()
         # A token is in a clue, or ends the cause of an implicit relation.
         self.anchors = TokenTagger(width, dropout, tags=2)
-        self.arguments = ArgumentPointer(
-            required=2, optional=1, before=1, after=0, width=width, dropout=dropout
-        )
+        self.arguments = ArgumentPointer(width, dropout)
 
 
 class ForecastHead(nn.Module):
@@ -128,7 +145,7 @@ class ForecastHead(nn.Module):
         self.context = SentenceContext(width, width // 2)
         self.classify = nn.Linear(width * 3 // 2, 1)
         self.span = SpanPointer(required=1, optional=0, before=0, after=0, width=width // 2, dropout=dropout)
-        self.reason = SpanPointer(required=0, optional=1, before=4, after=4, width=width, dropout=dropout)
+        self.reason = ReasonPointer(width, dropout)
 
     def forward(self, rows: Tensor, layout: Layout) -> Tensor:
         sentences = self.sentences(rows, layout)

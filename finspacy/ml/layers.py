@@ -20,7 +20,7 @@ def groups_of(lengths: np.ndarray) -> np.ndarray:
     return np.repeat(np.arange(len(lengths)), lengths)
 
 
-def beside(array: np.ndarray, tensor: Tensor) -> Tensor:
+def to_device_of(array: np.ndarray, tensor: Tensor) -> Tensor:
     return torch.as_tensor(array, device=tensor.device)
 
 
@@ -70,15 +70,15 @@ class AttentionPool(nn.Module):
 
     def forward(self, rows: Tensor, lengths: np.ndarray, starts: np.ndarray | None = None) -> Tensor:
         """Without `starts`, each group follows the last."""
-        chosen = beside(np.arange(len(rows)) if starts is None else ranges(starts, lengths), rows)
-        groups = beside(groups_of(lengths), rows)
+        chosen = to_device_of(np.arange(len(rows)) if starts is None else ranges(starts, lengths), rows)
+        groups = to_device_of(groups_of(lengths), rows)
         weights = group_log_softmax(pick(self.attend(rows), chosen), groups, len(lengths)).exp()
         heads, offsets = weights.shape[1], np.cumsum(lengths) - lengths
         # As bags of slices, head after head, so that the rows are never copied.
         pooled = nn.functional.embedding_bag(
             (chosen * heads + torch.arange(heads, device=rows.device)[:, None]).flatten(),
             rows.reshape(len(rows) * heads, -1),
-            beside((offsets + len(chosen) * np.arange(heads)[:, None]).ravel(), rows),
+            to_device_of((offsets + len(chosen) * np.arange(heads)[:, None]).ravel(), rows),
             mode="sum",
             per_sample_weights=weights.T.flatten().to(rows.dtype),
         )
@@ -110,10 +110,10 @@ class Padding:
             forwards = starts[chosen] + np.where(real, steps, 0)
             backwards = starts[chosen] + np.where(real, lengths[chosen] - 1 - steps, 0)
             places[0, forwards[real]] = places[1, backwards[real]] = filled + np.flatnonzero(real)
-            self.reads.append((beside(forwards, like), beside(backwards, like)))
+            self.reads.append((to_device_of(forwards, like), to_device_of(backwards, like)))
             done += len(chosen)
             filled += real.size
-        self.places = beside(places, like)
+        self.places = to_device_of(places, like)
 
 
 class BiLSTM(nn.Module):

@@ -1,16 +1,29 @@
 """Where the sentences of a batch of Docs lie, once its tokens are rows of one matrix."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
-from spacy.attrs import IS_SPACE, ORTH
+from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
-from finspacy.annotations import find_sentences, token_bounds
+from finspacy.annotations import find_sentences, text_of, token_bounds
+from finspacy.lang.sentences import BULLET, LINE
 
 BULLETS = np.array([get_string_id(mark) for mark in "・•●○〇◎■□◆◇※"], dtype=np.uint64)
+STOPS = tuple("。．.!?！？")
+
+
+class Place(IntEnum):
+    """Where a sentence stands on the page."""
+
+    WITHIN_LINE = 0
+    STARTS_LINE = 1
+    LIST_ITEM = 2  # the first sentence after a bullet or a number
+    HEADING = 3  # a whole line without a full stop
 
 
 class Layout:
@@ -48,6 +61,32 @@ class Layout:
         can[self.starts[np.isin(firsts, BULLETS)]] = False
         return can
 
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        """[token, 2]: each token's start and end in the characters of its Doc."""
+        return np.concatenate([doc.to_array([IDX, LENGTH]) for doc in self.docs]).astype(np.int64).cumsum(1)
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """[sentence]: its Place."""
+        bounds = np.stack([self.offsets[self.starts, 0], self.offsets[self.ends - 1, 1]], 1)
+        places: list[int] = []
+        for doc, sentences in zip(self.docs, self.by_doc(bounds), strict=True):
+            places += _places(text_of(doc), sentences.tolist())
+        return np.array(places, dtype=np.int64)
+
+    @cached_property
+    def lines(self) -> np.ndarray:
+        """[sentence]: the number of its line in the batch. Wrapped lines count as one."""
+        return np.cumsum(self.places != Place.WITHIN_LINE)
+
+    @cached_property
+    def introduces_list(self) -> np.ndarray:
+        """[sentence]: whether it stands just before the first item of a list."""
+        is_item = self.places == Place.LIST_ITEM
+        in_item = np.isin(self.lines, self.lines[is_item])
+        return np.append(is_item[1:] & (np.diff(self.sentence_docs) == 0), False) & ~in_item
+
     def doc_of(self, token: int) -> int:
         return int(self.doc_starts.searchsorted(token, "right")) - 1
 
@@ -59,8 +98,7 @@ class Layout:
         """The reverse of `rows`, for one span. A negative start means that there is none."""
         if start < 0:
             return None
-        span = self.docs[doc][start - self.doc_starts[doc] : end - self.doc_starts[doc]]
-        return [span.start_char, span.end_char]
+        return [self.offsets.item(start, 0), self.offsets.item(end - 1, 1)]
 
     def window(self, sentences: np.ndarray, before: int, after: int) -> tuple[np.ndarray, np.ndarray]:
         """[start, end) in tokens of each sentence with its neighbours in the same Doc."""
@@ -73,3 +111,15 @@ class Layout:
 
     def by_doc(self, per_sentence: np.ndarray) -> list[np.ndarray]:
         return np.split(per_sentence, self.first_sentences[1:])
+
+
+def _places(text: str, sentences: list[list[int]]) -> list[Place]:
+    gaps = (text[end:start] for (_, end), (start, _) in pairwise(sentences))
+    breaks = [True, *(bool(gap) and not LINE.fullmatch(gap) for gap in gaps), True]
+    return [
+        Place.WITHIN_LINE if not starts_line
+        else Place.LIST_ITEM if BULLET.match(text, start, end)
+        else Place.HEADING if ends_line and not text.endswith(STOPS, start, end)
+        else Place.STARTS_LINE
+        for (start, end), (starts_line, ends_line) in zip(sentences, pairwise(breaks), strict=False)
+    ]  # fmt: skip

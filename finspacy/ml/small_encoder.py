@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,7 +14,7 @@ from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor
 
-from finspacy.ml.layers import beside, pick, ranges
+from finspacy.ml.layers import pick, ranges, to_device_of
 from finspacy.ml.layout import Layout
 from finspacy.ml.layout_cache import layout_of
 from finspacy.ml.lstm_encoder import LstmEncoder
@@ -26,11 +27,16 @@ TOKENS_AT_ONCE = 2_048
 Encoder = Model[list[Doc], list[Floats2d]]
 
 
+class Encoded(NamedTuple):
+    tokens: bytes  # all that the encoder read, since a host may change a norm or a tag
+    vectors: Floats2d
+
+
 class LastBatch(threading.local):
     """The vectors of the last batch that each encoder read. They are kept off the Docs, and die with them."""
 
     def __init__(self) -> None:
-        self.by_fingerprint: dict[str, WeakKeyDictionary[Doc, Floats2d]] = {}
+        self.by_fingerprint: dict[str, WeakKeyDictionary[Doc, Encoded]] = {}
 
 
 _last_batch = LastBatch()
@@ -48,20 +54,22 @@ def build_small_encoder(width: int, depth: int, dropout: float, weights: str | N
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
     shim = shim_of(model)
     learning = is_train and shim.rate > 0
+    keys = [doc.to_array([ORTH, NORM, TAG]) for doc in docs]
     if not is_train:
-        known: Mapping[Doc, Floats2d] = _last_batch.by_fingerprint.get(shim.fingerprint, {})
-        if all(len(known.get(doc, ())) == len(doc) for doc in docs if len(doc)):
-            return [
-                known[doc] if len(doc) else model.ops.alloc2f(0, model.get_dim("nO")) for doc in docs
-            ], list
+        known: Mapping[Doc, Encoded] = _last_batch.by_fingerprint.get(shim.fingerprint, {})
+        if all(
+            doc in known and known[doc].tokens == own.tobytes() for doc, own in zip(docs, keys, strict=True)
+        ):
+            return [known[doc].vectors for doc in docs], list
     layout = layout_of(docs)
     with torch.set_grad_enabled(learning):
-        rows = _encode(shim.in_mode(learning, model.attrs.get("dropout_rate")), layout)
+        rows = _encode(shim.in_mode(learning, model.attrs.get("dropout_rate")), layout, keys)
     vectors = model.ops.xp.split(torch2xp(rows.detach(), ops=model.ops), layout.doc_starts[1:].tolist())
     if not is_train:
         live = {key: batch for key, batch in _last_batch.by_fingerprint.items() if batch}
+        encoded = map(Encoded, map(np.ndarray.tobytes, keys), vectors)
         _last_batch.by_fingerprint = live | {
-            shim.fingerprint: WeakKeyDictionary(zip(docs, vectors, strict=True))
+            shim.fingerprint: WeakKeyDictionary(zip(docs, encoded, strict=True))
         }
 
     def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
@@ -72,14 +80,14 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     return vectors, backprop
 
 
-def _encode(encoder: LstmEncoder, layout: Layout) -> Tensor:
+def _encode(encoder: LstmEncoder, layout: Layout, doc_keys: list[np.ndarray]) -> Tensor:
+    """[token, width]. Each Doc's keys are [token, 3]: the ids of its text, norm and tag."""
     rows = encoder.hashed.new_zeros(int(layout.doc_lengths.sum()), encoder.mix.out_features)
     if not len(layout.starts):
         return rows
-    keys = np.concatenate([doc.to_array([ORTH, NORM, TAG]) for doc in layout.docs])
     # The break in a wrapped line is no part of the sentence.
     read = np.flatnonzero(layout.in_sentence & ~layout.is_space)
-    keys = keys[read]
+    keys = np.concatenate(doc_keys)[read]
     _, firsts, tokens = np.unique(keys[:, 0] + 3 * keys[:, 1] + 7 * keys[:, 2], True, True)
     strings = layout.docs[0].vocab.strings
     features = words_of(encoder, layout.docs[0].lang_).features
@@ -89,11 +97,11 @@ def _encode(encoder: LstmEncoder, layout: Layout) -> Tensor:
     sentences = layout.token_sentences[read]
     pieces = layout.starts[sentences] + (read - layout.starts[sentences]) // LONGEST_PIECE
     _, starts, lengths = np.unique(pieces, return_index=True, return_counts=True)
-    embedded = encoder.embed(beside(types, rows))
+    embedded = encoder.embed(to_device_of(types, rows))
     # Pieces of like length go through every layer together, so that a long document needs no more room.
     order = np.argsort(lengths, kind="stable")
     for group in np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // TOKENS_AT_ONCE)) + 1):
         chosen = ranges(starts[group], lengths[group])
         vectors = encoder(pick(embedded, tokens[chosen]), lengths[group])
-        rows.index_copy_(0, beside(read[chosen], rows), vectors)
+        rows.index_copy_(0, to_device_of(read[chosen], rows), vectors)
     return rows

@@ -34,7 +34,8 @@ def load_state(module: nn.Module, state: Mapping[str, Tensor]) -> None:
     device = next(module.parameters()).device
     for name, _ in list(module.named_buffers(recurse=False)):
         # A word table's size is known only from its weights. It never changes, so it can be shared.
-        setattr(module, name, state[name].to(device))
+        if name in state:
+            setattr(module, name, state[name].to(device))
     module.load_state_dict(state)
 
 

@@ -11,6 +11,7 @@ from finspacy.annotations import RELATION_ROLES, Labels, RelationSpans, get_clue
 from finspacy.errors import InputError
 from finspacy.ml.heads import flag_loss
 from finspacy.ml.layout import Layout
+from finspacy.ml.lists import later_items
 from finspacy.ml.pointer import ABSENT, Anchors
 from finspacy.pipeline.arrays import probabilities, role_tokens, token_runs
 from finspacy.pipeline.base import HeadPipe
@@ -43,7 +44,10 @@ class Causal(HeadPipe):
                 relation = {
                     role: layout.characters(doc, *p) for role, p in zip(RELATION_ROLES, parts, strict=True)
                 }
-                found[doc].append(relation | {"score": rounded([score])[0]})
+                causes = [relation["cause"]]
+                if layout.token_sentences[cause[0]] > layout.token_sentences[end - 1]:
+                    causes += later_items(layout, layout.token_sentences[cause[0]])
+                found[doc] += [relation | {"cause": each, "score": rounded([score])[0]} for each in causes]
         return found
 
     def _anchors(self, rows: Tensor, layout: Layout) -> Iterator[Clue]:

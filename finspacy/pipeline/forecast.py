@@ -17,10 +17,13 @@ from finspacy.annotations import (
     targets,
 )
 from finspacy.ml.heads import flag_loss
+from finspacy.ml.layers import pick, ranges
 from finspacy.ml.layout import Layout
-from finspacy.ml.pointer import ABSENT, Anchors
+from finspacy.ml.pointer import ABSENT, TAGGED_ROLES, Anchors, ReasonPointer
 from finspacy.pipeline.arrays import probabilities, role_tokens, sentence_targets
 from finspacy.pipeline.base import HeadPipe
+
+ROLE_WEIGHT = 0.03  # it counts every token, where the other losses count sentences
 
 
 class Found(NamedTuple):
@@ -76,7 +79,20 @@ class Forecasts(HeadPipe):
             flag_loss(self.head(rows, layout), flags)
             + self.head.span.loss(rows, layout, _sentence_ends(layout, sentences), forecasts)
             + self.head.reason.loss(rows, layout, Anchors(*forecasts[:, 0].T), reasons)
+            + self._role_loss(rows, layout, labels)
         )
+
+    def _role_loss(self, rows: Tensor, layout: Layout, labels: list[Labels]) -> Tensor | float:
+        """For a reason pointer that tags the parts of causal relations."""
+        labelled = np.array(["relations" in gold for gold in labels]).repeat(layout.doc_lengths)
+        if not (isinstance(self.head.reason, ReasonPointer) and labelled.any()):
+            return 0.0
+        roles = role_tokens(layout, [gold.get("relations", ()) for gold in labels], TAGGED_ROLES)
+        tags = np.zeros((len(rows), len(TAGGED_ROLES)))
+        for role, (starts, ends) in enumerate(roles.transpose(1, 2, 0)):
+            tags[ranges(starts, ends - starts), role] = 1
+        logits = self.head.reason.role_logits(pick(rows, labelled.nonzero()[0]))
+        return ROLE_WEIGHT * flag_loss(logits, tags[labelled])
 
 
 def _sentence_flags(labels: Labels) -> np.ndarray | None:

@@ -37,6 +37,8 @@ class Uncertainty(HeadPipe):
         return set_uncertainty(doc, result[:, 0].tolist(), topics)
 
     def loss(self, rows: Tensor, layout: Layout, labels: list[Labels]) -> Tensor:
+        if self.head.training and any(gold.get("topics") for gold in labels):
+            self.head.knows_topics.fill_(True)
         outputs = self._logits(rows, layout)
         logits, topics = outputs[:, 0], outputs[:, 1:]
         loss = flag_loss(logits, sentence_targets(layout, labels, targets.uncertainty))

@@ -15,7 +15,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils import parameters_to_vector
 
 from finspacy.errors import PipelineError
-from finspacy.ml.layers import beside, pick, ranges
+from finspacy.ml.layers import pick, ranges, to_device_of
 from finspacy.ml.shim import ModuleShim, shim_of
 from finspacy.transformer.precision import check_precision, for_inference, forget_copies, number_format
 from finspacy.transformer.windows import MARK_ROWS, Window, Windows
@@ -69,8 +69,8 @@ class TransformerEncoder(Model[list[Doc], list[Floats2d]]):
             network = for_inference(network, dtype)
         with torch.set_grad_enabled(learning):
             pieces = self._read(network, windows, dtype)
-            touched = beside(ranges(windows.firsts, windows.counts), pieces)
-            offsets = beside(np.cumsum(windows.counts) - windows.counts, pieces)
+            touched = to_device_of(ranges(windows.firsts, windows.counts), pieces)
+            offsets = to_device_of(np.cumsum(windows.counts) - windows.counts, pieces)
             means = nn.functional.embedding_bag(touched, pieces, offsets, mode="mean")
             return self.with_marks(means, windows)
 
@@ -79,17 +79,17 @@ class TransformerEncoder(Model[list[Doc], list[Floats2d]]):
         device = network.device.type
         pieces = torch.zeros(windows.piece_count, network.config.hidden_size, device=network.device)
         for batch in windows.batches(PIECES_ON_GPU if device == "cuda" else PIECES_ON_CPU):
-            inputs = {name: beside(array, pieces) for name, array in self._padded(batch).items()}
+            inputs = {name: to_device_of(array, pieces) for name, array in self._padded(batch).items()}
             with torch.autocast(device, dtype, enabled=dtype != torch.float32), sdpa_kernel(ATTENTION):
                 states = network(**inputs).last_hidden_state
             skipped, firsts, lengths = np.array([(len(w.frame.before), w.first, len(w.ids)) for w in batch]).T
             own = ranges(np.arange(len(batch)) * states.shape[1] + skipped, lengths)
-            places = beside(ranges(firsts, lengths), pieces)
+            places = to_device_of(ranges(firsts, lengths), pieces)
             pieces.index_copy_(0, places, pick(states.flatten(0, 1), own).float())
         return pieces
 
     def with_marks(self, rows: Tensor, windows: Windows) -> Tensor:
-        return torch.cat([rows, MARK_SCALE * shim_of(self).module(beside(windows.marks, rows))], 1)
+        return torch.cat([rows, MARK_SCALE * shim_of(self).module(to_device_of(windows.marks, rows))], 1)
 
     def _padded(self, batch: list[Window]) -> dict[str, np.ndarray]:
         width = min(batch[0].size + -batch[0].size % PADDING_STEP, self._window_size)
