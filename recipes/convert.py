@@ -13,6 +13,7 @@ from finspacy.lang.sentences import sentence_bounds
 from finspacy.training.sources import Record
 from finspacy.training.stance import split_stance
 from recipes.corpora.sources import Corpora
+from recipes.long_documents import long_filings, long_reports
 
 MOST_POLARITY = {"train": 150_000, "dev": 3_000}
 PASSAGES = 60_000
@@ -30,13 +31,16 @@ def convert(lang: str, assets: Path, output: Path) -> None:
         for record in records:
             if record["split"] == "train":
                 files["train", name].append(_enriched(record))
+            elif "kind" in record:
+                files[record["split"], name].append(record)
             else:
                 # The survey's polarity is scored on a split of its own, and a note's without its stance.
                 files[record["split"], name].append(record | {"stance": None})
     for name, record in _polarity_records(corpora, lang):
         if record["text"].strip() and not rules_for(lang).is_foreign(record["text"]):
             files[record["split"], name].append(record)
-    files["train", "long_filings"] = list(_long_filings(corpora))
+    files["train", "long_filings"] = list(long_filings(corpora))
+    files["train", "long_reports"] = list(long_reports(corpora))
     files["unlabelled", "passages"] = _passages(corpora, lang)
     shutil.rmtree(output, ignore_errors=True)
     for (split, name), records in files.items():
@@ -63,29 +67,6 @@ def _forecast_in(record: Record, sentence: int) -> Record:
         return {"forecast": [start, start + len(record["text"][start:end].rstrip("。."))], "reason": None}
     widest = min(main, key=lambda relation: relation["effect"][0])
     return {"forecast": widest["effect"], "reason": widest["cause"]}
-
-
-def _long_filings(corpora: Corpora) -> Iterator[Record]:
-    """A review among passages that have no key sentence (cash flow, notes), as in a whole filing."""
-    filings = [
-        r
-        for records in corpora.labelled.values()
-        for r in records
-        if "routine" in r and r["split"] == "train"
-    ]
-    minor = [record for record in filings if "key_sentence" not in record and "relations" in record]
-    for review in (r for r in filings if "key_sentence" in r and "forecasts" not in r and minor):
-        parts = random.choices(minor, k=random.randint(1, 3))
-        parts.insert(random.choice([0, 0, 1]), review)
-        whole: Record = {"id": review["id"], "text": "", "sentences": [], "routine": []}
-        for part in parts:
-            offset, first = len(whole["text"]), len(whole["sentences"])
-            whole["text"] += part["text"] + "\n\n"
-            whole["sentences"] += [[start + offset, end + offset] for start, end in part["sentences"]]
-            whole["routine"] += [first + i for i in part["routine"]]
-            if part is review:
-                whole |= {"key_sentence": first + part["key_sentence"], "stance": part.get("stance")}
-        yield whole
 
 
 def _passages(corpora: Corpora, lang: str) -> list[Record]:
@@ -123,9 +104,11 @@ def _polarity_records(corpora: Corpora, lang: str) -> Iterator[tuple[str, Record
                     yield "polarity_sentences", polar(record, sentence, good - bad)
     for records in corpora.labelled.values():
         for record in records:
-            if "forecasts" in record and record.get("stance") is not None:
+            if "forecasts" in record and "kind" not in record and record.get("stance") is not None:
                 yield "polarity_notes", polar(record, split_stance(record["text"], lang)[1], record["stance"])
             for i, (start, end) in enumerate(record["sentences"] if "good" in record else ()):
                 side = (i in record["good"]) - (i in record["bad"])
                 name = "polarity_written" if record["source"] == "written" else "polarity_sentences"
+                if "kind" in record:
+                    name = "polarity_headlines" if len(record["sentences"]) == 1 else "polarity_company"
                 yield name, polar(record, record["text"][start:end], side)

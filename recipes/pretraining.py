@@ -88,7 +88,7 @@ def pretrain(
     rate: float,
     gpu_id: int = -1,
 ) -> None:
-    """From what `tokens` wrote to FOLDER, write OUTPUT/encoder.safetensors and its map to RELEASE's vectors."""
+    """From the `tokens` in FOLDER, write to OUTPUT an encoder, and its map to RELEASE's vectors."""
     torch.manual_seed(0)
     np.random.seed(0)
     device = "cpu" if gpu_id < 0 else f"cuda:{gpu_id}"

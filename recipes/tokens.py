@@ -1,4 +1,4 @@
-"""The `tokens` step: the text that pretrains the small encoder, and the encoder with that text's words added."""
+"""The `tokens` step: the text that pretrains the small encoder, and the encoder with its words added."""
 
 import random
 from collections.abc import Iterable, Iterator

@@ -1,6 +1,6 @@
 """Adds words to the small encoder's word table, in the space of the words that it already has.
 
-A word's vector joins a general-purpose vector with gensim word2vec, learnt from our corpora as in Yamaoka §2.2.
+A word's vector joins a general-purpose vector with gensim word2vec, learnt from our corpora (Yamaoka §2.2).
 """
 
 from collections.abc import Iterable, Mapping

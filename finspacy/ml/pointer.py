@@ -48,7 +48,7 @@ class SpanPointer(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, vectors: Tensor, layout: Layout, anchors: Anchors) -> tuple[Tensor, np.ndarray]:
-        """Log-probabilities [anchor, edge, place], the last place being "absent"; and each window's start."""
+        """Log-probabilities [anchor, edge, place], the last place being "absent"; the windows' starts."""
         sentences = layout.token_sentences[anchors.ends - 1]
         firsts, stops = self.window(layout, anchors)
         lengths = stops - firsts

@@ -89,7 +89,7 @@ class Corpora:
     """One language's public text and our labels for it."""
 
     def __init__(self, assets: Path, lang: str):
-        self.assets = assets
+        self.assets, self.lang = assets, lang
         self.public = {record["id"]: record for source in SOURCES[lang] for record in source(assets)}
         self.reports = {report.id: report for report in REPORTS[lang](assets)}
         self.labelled = {
