@@ -126,6 +126,8 @@ make_clues_model = _head_architecture("finspacy.Clues.v1", "ml.heads:TokenTagger
 make_causal_model = _head_architecture("finspacy.Causal.v1", "ml.heads:CausalHead")
 make_forecast_model = _head_architecture("finspacy.Forecast.v1", "ml.heads:ForecastHead")
 make_uncertainty_model = _head_architecture("finspacy.Uncertainty.v1", "ml.heads:UncertaintyHead")
+make_facts_model = _head_architecture("finspacy.Facts.v1", "ml.facts:FactsHead")
+make_facts_scorer = _scorer("score_facts")
 make_salience_scorer = _scorer("score_salience")
 make_clues_scorer = _scorer("score_clues")
 make_causal_scorer = _scorer("score_causal")
@@ -205,6 +207,28 @@ def make_uncertainty(
     nlp: Language, name: str, model: Model, pretrained: str | None, scorer: Callable | None
 ) -> Any:
     return _head_pipe("uncertainty:Uncertainty", nlp, model, name, pretrained, scorer)
+
+
+@Language.factory(
+    "fin_facts",
+    default_config=_head_config(
+        "finspacy.Facts.v1", "score_facts", threshold=0.25, driver_threshold=0.4, themes={}
+    ),
+    assigns=["doc.spans", "doc._.fin"],
+    default_score_weights=_score_weights(fact_f1=0.6, driver_f1=0.4),
+)
+def make_facts(
+    nlp: Language,
+    name: str,
+    model: Model,
+    pretrained: str | None,
+    scorer: Callable | None,
+    threshold: float,
+    driver_threshold: float,
+    themes: dict[str, list[str]],
+) -> Any:
+    settings = {"threshold": threshold, "driver_threshold": driver_threshold, "themes": themes}
+    return _head_pipe("facts:Facts", nlp, model, name, pretrained, scorer, **settings)
 
 
 @registry.architectures("finspacy.WordVectors.v1")

@@ -23,6 +23,7 @@ DEFAULT_PIPES = (
     "fin_causal",
     "fin_forecast",
     "fin_uncertainty",
+    "fin_facts",
 )
 ALL_PIPES = (*DEFAULT_PIPES, "fin_evidence")
 

@@ -9,6 +9,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from finspacy.annotations import (
+    DRIVERS,
+    FACTS,
     FORECASTS,
     NOT_ANALYSED,
     POLARITIES,
@@ -24,7 +26,9 @@ from finspacy.annotations import (
     results_of,
     sentence_offsets,
     targets,
+    text_of,
 )
+from finspacy.lang import rules_for
 
 Row = Mapping[str, Any]  # a relation or a forecast
 Scores = dict[str, float | None]
@@ -192,3 +196,59 @@ def _holds(sentence: Bounds, forecasts: Iterable[Row]) -> bool:
 
 def answer_to(gold: Row, found: Iterable[Row]) -> Row:
     return next((ours for ours in found if overlap(gold["forecast"], ours["forecast"])), {})
+
+
+def score_facts(examples: Iterable[Example], **_: Any) -> Scores:
+    """A fact is right if its item, metric, scope and status are; a driver, if its span and sign are.
+
+    The accuracies are among the facts whose item was found. Lists that are labelled in part are left out.
+    """
+    ratios = Ratios("fact_f1", "driver_f1")
+    for gold, doc in labelled(examples):
+        results, complete = results_of(doc), gold.keys() - set(gold.get("incomplete", ()))
+        if "facts" in complete:
+            _score_facts(ratios, [fact for fact in gold["facts"] if fact.get("item")], results[FACTS], doc)
+        if "drivers" in complete:
+            wanted, found = gold["drivers"], results[DRIVERS]
+            ratios.match("driver_f1", wanted, found, lambda g, o: _same_driver(g, o, "sign"))
+            themed = ([driver for driver in rows if driver.get("theme")] for rows in (wanted, found))
+            ratios.match("driver_theme_f1", *themed, lambda g, o: _same_driver(g, o, "sign", "theme"))
+    return ratios.scores()
+
+
+def _same_driver(gold: Row, ours: Row, *keys: str) -> bool:
+    return agree(gold["span"], ours["span"]) and all(gold.get(key, ours[key]) == ours[key] for key in keys)
+
+
+def _score_facts(ratios: Ratios, wanted: Sequence[Row], found: Sequence[Row], doc: Doc) -> None:
+    text, find_amounts = text_of(doc), rules_for(doc.lang_).amounts.find
+
+    def agreements(gold: Row, ours: Row) -> dict[str, bool]:
+        """Whether each labelled field is right. A value's size is compared, since labels give no sign."""
+        ours = {**ours, "status": "past" if ours["earlier_period"] else ours["status"]}
+        right = {
+            key: gold[key] == ours[key] for key in ("metric", "status", "speaker", "direction") if key in gold
+        }
+        if "scope" in gold:
+            name = "" if gold["scope"] in (None, "part") else text[slice(*gold["scope"])]
+            both = gold["scope"] and ours["scope"]
+            right["scope"] = (
+                name in ours["scope"] or ours["scope"] in name if both else gold["scope"] == ours["scope"]
+            )
+        if "value" in gold:
+            amounts = find_amounts(text, *gold["value"]) if gold["value"] else []
+            sizes = [abs(float(a.number)) for a in amounts if a.unit == "money" and a.number is not None]
+            right["value"] = not sizes if ours["value"] is None else abs(ours["value"]) in sizes
+        return right
+
+    def same(gold: Row, ours: Row) -> bool:
+        right = overlap(gold["item"], ours["item"]) and agreements(gold, ours)
+        return bool(right) and all(right.get(key, True) for key in ("metric", "scope", "status"))  # type: ignore[union-attr]
+
+    ratios.match("fact_f1", wanted, found, same)
+    ratios.match("fact_item_f1", wanted, found, lambda g, o: overlap(g["item"], o["item"]))
+    ratios.match("segment_fact_f1", *([f for f in rows if f.get("scope")] for rows in (wanted, found)), same)
+    for gold in wanted:
+        if ours := next((fact for fact in found if overlap(gold["item"], fact["item"])), None):
+            for key, is_right in agreements(gold, ours).items():
+                ratios.add(f"fact_{key}_accuracy", is_right)

@@ -20,6 +20,7 @@ RESULTS = {
     "fin_causal": lambda fin: [(r.cause.text, r.effect.text) for r in fin.relations],
     "fin_forecast": lambda fin: [(f.forecast.text, f.reason and f.reason.text) for f in fin.forecasts],
     "fin_uncertainty": lambda fin: (round(fin.uncertainty, 1), [s.uncertainty > 0.5 for s in fin.sentences]),
+    "fin_facts": lambda fin: [(f.item.text, f.metric, f.status, f.direction) for f in fin.facts],
 }
 TRAINABLE = list(RESULTS)[1:]
 each_component = pytest.mark.parametrize("name", RESULTS)

@@ -55,9 +55,25 @@ def get_labels(doc: Doc) -> Labels:
     if keys.UNCERTAINTY in doc.cats:
         labels["uncertainty"] = doc.cats[keys.UNCERTAINTY]
     labels |= {name: doc.user_data[key] for name, key in LABELS_FROM_RESULTS.items() if key in doc.user_data}
+    if keys.FACTS in doc.user_data:
+        labels |= _fact_labels(doc.user_data[keys.FACTS], doc.user_data[keys.DRIVERS])
     if keys.SENTENCES not in doc.spans:
         find_sentences(doc)
     return cast(Labels, labels | {"sentences": sentence_offsets(doc)})
+
+
+def _fact_labels(facts: Sequence[Any], drivers: Sequence[Any]) -> dict[str, Any]:
+    """The results of fin_facts, as labels."""
+    explained: dict[int, list[int]] = {driver["span"][0]: [] for driver in drivers}
+    for number, fact in enumerate(facts):
+        for driver in fact["drivers"]:
+            explained[driver["span"][0]].append(number)
+    shared = ("item", "span", "metric", "speaker", "direction")
+    return {
+        "facts": [{key: fact[key] for key in shared} | fact["read_from"] for fact in facts],
+        "scopes": [scope for fact in facts if (scope := fact["read_from"]["scope"])],
+        "drivers": [driver | {"facts": explained[driver["span"][0]]} for driver in drivers],
+    }
 
 
 def _role_spans(doc: Doc, group: str, roles: Sequence[str]) -> list[Span] | None:

@@ -11,9 +11,12 @@ from finspacy.annotations.schema import (
     RELATION_ROLES,
     Bounds,
     CustomResult,
+    DriverRecord,
+    FactRecord,
     ForecastSpans,
     RelationSpans,
     Results,
+    Summary,
     WordWeights,
 )
 from finspacy.annotations.spans import group_bounds, set_group, span_at
@@ -35,6 +38,9 @@ FORECASTS: Final = "fin_forecasts"
 FORECAST_SCORES: Final = "fin_forecast_scores"
 UNCERTAINTY: Final = "fin_uncertainty"
 UNCERTAINTY_TOPICS: Final = "fin_uncertainty_topics"
+FACTS: Final = "fin_facts"
+DRIVERS: Final = "fin_drivers"
+SUMMARY: Final = "fin_summary"
 CUSTOM: Final = "fin_custom"
 
 
@@ -98,6 +104,18 @@ def set_forecasts(doc: Doc, forecasts: list[ForecastSpans], scores: Iterable[flo
     if scores is not None:
         results_of(doc)[FORECAST_SCORES] = rounded(scores)
     set_role_spans(doc, FORECASTS, forecasts, FORECAST_ROLES)
+
+
+def set_facts(doc: Doc, facts: list[FactRecord], drivers: list[DriverRecord], summary: Summary) -> None:
+    results = results_of(doc)
+    results[FACTS], results[DRIVERS], results[SUMMARY] = facts, drivers, summary
+
+
+def fact_of_forecast(doc: Doc, forecast: Bounds) -> FactRecord | None:
+    """What a forecast is about: the first fact that shares words with it, and a forecast if there is one."""
+    facts = results_of(doc).get(FACTS, ())
+    shared = [fact for fact in facts if fact["span"][0] < forecast[1] and forecast[0] < fact["span"][1]]
+    return min(shared, key=lambda fact: fact["status"] != "forecast", default=None)
 
 
 def set_role_spans(doc: Doc, key: str, rows: Iterable[Mapping[str, Any]], roles: Sequence[str]) -> None:

@@ -1,7 +1,9 @@
 """The format of labels and results. All of it is plain data, as JSON and msgpack hold it."""
 
 from collections.abc import Sequence
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
+
+from finspacy.annotations.facts import Direction, Metric, Revision, Sign, Speaker, Status
 
 Bounds = Sequence[int]  # [start, end) in characters
 Record = dict[str, Any]  # a line of a JSONL file: `text`, its Labels, and details such as `id` and `split`
@@ -31,27 +33,70 @@ class ForecastSpans(TypedDict):
 
 
 class FactLabel(TypedDict):
-    """assets/labels/GUIDE.md defines the values."""
+    """A key that is left out is unknown, and teaches nothing. None means that the text states none."""
 
-    item: Bounds | None
-    span: Bounds | None
-    metric: str
-    scope: Bounds | None
-    status: str
-    speaker: str
-    direction: str | None
-    revision: str | None
-    value: Bounds | None
-    change: Bounds | None
-    previous: Bounds | None
+    item: Bounds
+    span: NotRequired[Bounds]
+    metric: NotRequired[Metric]
+    scope: NotRequired[Bounds | Literal["part"] | None]  # "part": some segment, but we do not know which
+    status: NotRequired[Status | Literal["past"]]
+    speaker: NotRequired[Speaker]
+    direction: NotRequired[Direction | None]
+    revision: NotRequired[Revision | Literal["new"] | None]
+    value: NotRequired[Bounds | None]
+    change: NotRequired[Bounds | None]
+    previous: NotRequired[Bounds | None]
 
 
 class DriverLabel(TypedDict):
     span: Bounds
-    sign: str
+    theme: NotRequired[str | None]
+    sign: NotRequired[Sign]
+    status: NotRequired[Status]
+    facts: NotRequired[list[int]]  # the facts that it explains, by their place in the list
+
+
+class DriverRecord(TypedDict):
+    span: Bounds
     theme: str | None
-    status: str
-    facts: list[int]  # indices into the document's facts
+    sign: Sign
+    status: Status
+    score: float
+
+
+class FactRecord(TypedDict):
+    span: Bounds
+    item: Bounds
+    metric: Metric
+    scope: str | None
+    status: Status
+    earlier_period: bool
+    speaker: Speaker
+    direction: Direction | None
+    value: int | float | None
+    currency: str | None
+    change_percent: float | None
+    previous_value: int | float | None
+    revision: Revision | None
+    drivers: list[DriverRecord]
+    score: float
+    read_from: dict[str, Any]  # the rest of its FactLabel, so that a result can teach another model
+
+
+class Figure(TypedDict):
+    value: int | float | None
+    direction: Direction | None
+    change_percent: float | None
+    source: Literal["xbrl", "table", "text"]
+
+
+class Summary(TypedDict):
+    sales: Figure | None
+    operating_profit: Figure | None
+    ordinary_profit: Figure | None
+    net_profit: Figure | None
+    guidance: Literal["raised", "cut", "unchanged", "new"] | None
+    themes: dict[str, Sign | Literal["both"]] | None
 
 
 class Labels(TypedDict, total=False):
@@ -85,6 +130,7 @@ class Labels(TypedDict, total=False):
     facts: list[FactLabel]
     scopes: list[Bounds]
     drivers: list[DriverLabel]
+    incomplete: list[str]  # those of the three lists above that may lack members
     # Soft targets from a teacher model. They take precedence over the labels above.
     polarity: list[float]  # in the order of POLARITY_NAMES
     salience_scores: list[float]  # one for each sentence, as are the next two
@@ -118,4 +164,7 @@ class Results(TypedDict, total=False):
     fin_forecast_scores: list[float]
     fin_uncertainty: list[float]
     fin_uncertainty_topics: list[dict[str, float]]
+    fin_facts: list[FactRecord]
+    fin_drivers: list[DriverRecord]  # also those that explain no fact
+    fin_summary: Summary
     fin_custom: dict[str, CustomResult]

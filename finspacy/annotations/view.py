@@ -1,27 +1,33 @@
 """`doc._.fin`: typed views of the plain data that the components leave on a Doc."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from finspacy.annotations.facts import Direction, Metric, Revision, Sign, Speaker, Status
 from finspacy.annotations.results import (
     CLUES,
     CUSTOM,
     DOCUMENT,
+    DRIVERS,
+    FACTS,
     FORECASTS,
     NOT_ANALYSED,
     POLARITIES,
     RELATIONS,
     SALIENCE,
     SENTENCES,
+    SUMMARY,
     UNCERTAINTY,
     UNCERTAINTY_TOPICS,
     WORD_WEIGHTS,
+    fact_of_forecast,
 )
-from finspacy.annotations.schema import FORECAST_ROLES, POLARITY_NAMES, RELATION_ROLES
+from finspacy.annotations.schema import FORECAST_ROLES, POLARITY_NAMES, RELATION_ROLES, Bounds, Summary
 from finspacy.annotations.spans import get_group, has_copied_results, span_at, text_of
 from finspacy.errors import PipelineError
 
@@ -104,6 +110,39 @@ class Forecast:
     score: float
     evidence: tuple[Evidence, ...]
     no_evidence: str | None  # why there is none, once fin_evidence has looked
+    # What it is about, where fin_facts has found a fact in it.
+    item: Span | None = None
+    metric: Metric | None = None
+    scope: str | None = None
+    direction: Direction | None = None
+
+
+@dataclass(frozen=True)
+class Driver:
+    span: Span
+    theme: str | None
+    sign: Sign  # for the company: a rise in costs hurt
+    status: Status
+    score: float
+
+
+@dataclass(frozen=True)
+class Fact:
+    span: Span
+    item: Span  # the words that name the line item
+    metric: Metric
+    scope: str | None  # the segment, region or product; None for the whole company
+    status: Status
+    earlier_period: bool  # it is from before the period that the document reports
+    speaker: Speaker
+    direction: Direction | None  # of the signed value: a loss that narrows is up
+    value: int | float | None
+    currency: str | None
+    change_percent: float | None
+    previous_value: int | float | None
+    revision: Revision | None
+    drivers: tuple[Driver, ...]
+    score: float
 
 
 class Fin:
@@ -189,9 +228,44 @@ class Fin:
                 score=row["score"],
                 evidence=tuple(map(Evidence.from_dict, row.get("evidence", ()))),
                 no_evidence=row.get("no_evidence"),
+                **self._subject_of(row["forecast"], lambda bounds: span_at(self._doc, bounds, "item")),
             )
             for row in self._rows(FORECASTS, "fin_forecast")
         ]
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [
+            Fact(**row | self._spans(row, ("span", "item")) | {"drivers": self._drivers(row["drivers"])})
+            for row in self._fact_rows()
+        ]
+
+    @property
+    def drivers(self) -> list[Driver]:
+        """All that helped or hurt the company, whether or not the text ties it to a fact."""
+        return list(self._drivers(self._rows(DRIVERS, "fin_facts")))
+
+    @property
+    def summary(self) -> Summary | None:
+        results = self._doc.user_data
+        return deepcopy(results[SUMMARY]) if self._has(results, SUMMARY, "fin_facts") else None
+
+    def _fact_rows(self) -> list[dict[str, Any]]:
+        rows = self._rows(FACTS, "fin_facts")
+        return [{key: value for key, value in row.items() if key != "read_from"} for row in rows]
+
+    def _drivers(self, rows: Sequence[Any]) -> tuple[Driver, ...]:
+        return tuple(Driver(**row | self._spans(row, ("span",))) for row in rows)
+
+    def _subject_of(self, forecast: Bounds, convert: Callable[[Bounds], Any]) -> dict[str, Any]:
+        if (fact := fact_of_forecast(self._doc, forecast)) is None:
+            return dict.fromkeys(("item", "metric", "scope", "direction"))
+        return {
+            "item": convert(fact["item"]),
+            "metric": fact["metric"],
+            "scope": fact["scope"],
+            "direction": fact["direction"],
+        }
 
     def _has(self, results: Any, key: str, component: str) -> bool:
         if key not in results and not self.not_analysed:
@@ -243,9 +317,18 @@ class Fin:
             result["relations"] = [quoted(row, RELATION_ROLES) for row in doc.user_data[RELATIONS]]
         if FORECASTS in doc.user_data:
             result["forecasts"] = [
-                quoted(row, FORECAST_ROLES) | {"evidence": list(row.get("evidence", ()))}
+                quoted(row, FORECAST_ROLES)
+                | {"evidence": list(row.get("evidence", ()))}
+                | (self._subject_of(row["forecast"], quote) if FACTS in doc.user_data else {})
                 for row in doc.user_data[FORECASTS]
             ]
+        if FACTS in doc.user_data:
+            result["facts"] = [
+                quoted(row, ("span", "item")) | {"drivers": [quoted(d, ("span",)) for d in row["drivers"]]}
+                for row in self._fact_rows()
+            ]
+            result["drivers"] = [quoted(row, ("span",)) for row in doc.user_data[DRIVERS]]
+            result["summary"] = self.summary
         if custom := self.custom:
             result["custom"] = custom
         return result

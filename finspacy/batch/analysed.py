@@ -6,6 +6,7 @@ from typing import Any
 from finspacy.batch.recipe import RESULT_KEYS
 from finspacy.documents import Document
 
+WITH_FACTS = ("drivers", "summary")
 PLACE_KEYS = ("name", "source", "row", "page_starts", "stated", "name_is_guessed")
 
 
@@ -27,7 +28,9 @@ def with_results(document: Document) -> Document:
     meta = dict(document.meta)
     if not isinstance(meta.get("sentences"), list) or not {"source", "row"} <= meta.keys():
         return document
-    results = {key: meta.pop(key) for key in dict.fromkeys(RESULT_KEYS.values()) if key in meta}
+    results = {
+        key: meta.pop(key) for key in dict.fromkeys((*RESULT_KEYS.values(), *WITH_FACTS)) if key in meta
+    }
     place: dict[str, Any] = {key: value for key in PLACE_KEYS if (value := meta.pop(key, None)) is not None}
     if not isinstance(place.get("page_starts", []), list):
         return document

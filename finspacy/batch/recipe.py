@@ -20,6 +20,7 @@ RESULT_KEYS = {
     "fin_causal": "relations",
     "fin_forecast": "forecasts",
     "fin_uncertainty": "uncertainty",
+    "fin_facts": "facts",
 }
 
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from finspacy.errors import InputError, PipelineError
+from finspacy.lang.amounts import NO_AMOUNTS, AmountRules
 
 LANGUAGES = ("ja", "en")
 SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -25,6 +26,7 @@ class Rules:
     stance: re.Pattern[str]  # with the groups mild, positive and negative
     why: str  # the question about a forecast, for the transformer tier
     keyword_ending: str  # a pattern for what must go with a deleted keyword, lest it give the label away
+    amounts: AmountRules = NO_AMOUNTS
     host_tokenizers: tuple[dict[str, Any], ...] = ()  # other settings of `tokenizer` to train on
 
 

@@ -1,6 +1,7 @@
 import re
 
 from finspacy.lang import Rules
+from finspacy.lang.en.amounts import AMOUNTS
 from finspacy.lang.en.sentences import continues, sentence_ends
 from finspacy.lang.en.stance import STANCE
 
@@ -30,6 +31,7 @@ RULES = Rules(
     describe=describe,
     is_foreign=is_foreign,
     stance=STANCE,
+    amounts=AMOUNTS,
     why="Why {}?",
     keyword_ending="",
 )

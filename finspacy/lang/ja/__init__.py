@@ -1,6 +1,7 @@
 import re
 
 from finspacy.lang import Rules
+from finspacy.lang.ja.amounts import AMOUNTS
 from finspacy.lang.ja.characters import fold
 from finspacy.lang.ja.sentences import continues, sentence_ends
 from finspacy.lang.ja.stance import STANCE
@@ -31,6 +32,7 @@ RULES = Rules(
     describe=describe,
     is_foreign=is_foreign,
     stance=STANCE,
+    amounts=AMOUNTS,
     why="なぜ{}のか？",
     keyword_ending="[感性さ定視]?",
     host_tokenizers=({"split_mode": "A"},),

@@ -1,0 +1,115 @@
+"""The head of fin_facts: it tags line items, scopes and drivers, links them, and classifies them."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
+
+from finspacy.annotations.facts import DRIVER_LABELS, FACT_LABELS
+from finspacy.ml.facts_pairs import DRIVER, FEATURES, ROLES, SLOT_ROLES, Mentions, Pairs
+from finspacy.ml.layers import LazyLinear, Linear, pick, ranges
+from finspacy.ml.layout import Layout
+
+# A token is inside a span of each kind, starts one, or ends an item's statement.
+TAGGED = ("items", "scopes", "drivers")
+INSIDE = {kind: i for i, kind in enumerate(TAGGED)}
+STARTS = {kind: len(TAGGED) + i for i, kind in enumerate(TAGGED)}
+ENDS_STATEMENT = 2 * len(TAGGED)
+IMPOSSIBLE = -1e4
+
+
+def _columns(labels: dict[str, tuple]) -> dict[str, slice]:
+    ends = np.cumsum([len(choices) for choices in labels.values()]).tolist()
+    return {name: slice(end - len(labels[name]), end) for name, end in zip(labels, ends, strict=True)}
+
+
+FACT_COLUMNS, DRIVER_COLUMNS = _columns(FACT_LABELS), _columns(DRIVER_LABELS)
+
+
+class Scores(NamedTuple):
+    """All are logits."""
+
+    pairs: Pairs
+    links: Tensor  # [item, role, slot]
+    facts: Tensor  # [item, label], in FACT_COLUMNS
+    drivers: Tensor  # [driver, label], in DRIVER_COLUMNS
+
+
+class FactsHead(nn.Module):
+    def __init__(self, width: int, dropout: float):
+        super().__init__()
+        self.project = LazyLinear(width)
+        self.tagger = Linear(width, ENDS_STATEMENT + 1)
+        self.span = Linear(4 * width, width)
+        self.sides = Linear(width, 2 * width)  # a span as the item of a pair, and as its candidate
+        self.places = nn.Parameter(torch.randn(FEATURES, width) * 0.2)
+        self.link = Linear(width, ROLES)
+        # A fact is classified from its item, its statement, and what it chose for each role but DRIVER.
+        self.fact = Linear((2 + DRIVER) * width, width)
+        self.fact_labels = Linear(width, sum(map(len, FACT_LABELS.values())))
+        self.driver = Linear(2 * width, width)
+        self.driver_labels = Linear(width, sum(map(len, DRIVER_LABELS.values())))
+        self.dropout = nn.Dropout(dropout)
+        nn.init.constant_(self.tagger.bias, -3)
+
+    def _drop(self, rows: Tensor) -> Tensor:
+        return self.dropout(rows) if self.training else rows
+
+    def tag(self, rows: Tensor) -> tuple[Tensor, Tensor]:
+        """From the encoder's [token, any width]: the head's own [token, width], and logits [token, tag]."""
+        tokens = self.project(self._drop(rows)).float().relu()
+        return tokens, self.tagger(tokens).float()
+
+    def forward(self, tokens: Tensor, layout: Layout, mentions: Mentions) -> Scores:
+        pairs = Pairs(mentions, layout)
+        first, count, device = pairs.first, len(mentions.items), tokens.device
+        spans = self._drop(self._span_vectors(tokens, layout, pairs.spans))  # [span, width]
+        items, statements = spans[first["items"] :], spans[:count]
+
+        # Rows 2n and 2n + 1 are span n as an item and as a candidate.
+        sides = self.sides(spans).view(2 * len(spans), -1)
+        both = np.stack([2 * (pairs.items + first["items"]), 2 * pairs.candidates + 1], 1)
+        hidden = embedding_bag(torch.as_tensor(both, device=device), sides, mode="sum")
+        places = embedding_bag(torch.as_tensor(pairs.features, device=device), self.places, mode="sum")
+        hidden = (hidden + places).relu()  # [pair, width]
+        present = torch.as_tensor(pairs.present, device=device)
+        links = hidden.new_full((*present.shape, ROLES), IMPOSSIBLE)
+        links[present] = self.link(hidden) + torch.as_tensor(_BARRED[pairs.slots], device=device)
+        links = links.transpose(1, 2)
+
+        # For each role and item, the mean of its pairs, weighted by the probability of each link.
+        weights = links[:, :DRIVER].softmax(2).transpose(0, 1)[:, present]  # [role, pair]
+        size = len(pairs.items)
+        bags = pairs.items.searchsorted(np.arange(count)) + size * np.arange(DRIVER)[:, None]
+        chosen = embedding_bag(
+            torch.arange(size, device=device).repeat(DRIVER),
+            hidden,
+            torch.as_tensor(bags.ravel(), device=device),
+            mode="sum",
+            per_sample_weights=weights.flatten(),
+        )
+        facts = torch.cat([items, statements, *chosen.view(DRIVER, count, tokens.shape[1])], 1)
+        sentences = pick(spans, first["sentences"] + layout.token_sentences[mentions.drivers[:, 0]])
+        drivers = torch.cat([spans[first["drivers"] : first["items"]], sentences], 1)
+        return Scores(
+            pairs,
+            links,
+            self.fact_labels(self._drop(self.fact(facts).relu())),
+            self.driver_labels(self._drop(self.driver(drivers).relu())),
+        )
+
+    def _span_vectors(self, tokens: Tensor, layout: Layout, spans: np.ndarray) -> Tensor:
+        """[span, width], from the maximum over each span's tokens, its first, its last and the next one."""
+        starts, ends = spans.T
+        following = np.minimum(ends, layout.ends[layout.token_sentences[starts]] - 1)
+        firsts = np.stack([starts, starts, ends - 1, following], 1).ravel()
+        lengths = np.ones_like(firsts)
+        lengths[::4] = ends - starts
+        members = torch.as_tensor(ranges(firsts, lengths), device=tokens.device)
+        offsets = torch.as_tensor(lengths.cumsum() - lengths, device=tokens.device)
+        return self.span(embedding_bag(members, tokens, offsets, mode="max").view(len(spans), -1)).relu()
+
+
+_BARRED = np.where(SLOT_ROLES, 0, IMPOSSIBLE).astype(np.float32)

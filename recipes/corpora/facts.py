@@ -1,0 +1,145 @@
+"""Training sets for fin_facts that are made without reading. Their labels are partial."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import lxml.html
+import srsly
+
+from finspacy.annotations import Record
+from finspacy.lang import rules_for
+from recipes.corpora.facts_figures import LINE_ITEMS, Known, figure_passages
+from recipes.corpora.reports import Report
+from recipes.corpora.sources import Corpora
+
+# For each language: the headings that open the risk factors, and those that close them.
+RISK_SECTIONS = {
+    "ja": (re.compile(r".{0,4}【事業等のリスク】"), re.compile(r".{0,4}【経営者による")),
+    "en": (re.compile(r"(?i)item 1a\W*risk factors\W*$"), re.compile(r"(?i)item (?:1b|2)\b")),
+}
+ECONOMY = re.compile(r"当(?:連結会計|事業)?(?:年度|期).{0,40}(?:わが国|我が国|世界|日本|国内)の?経済")
+OWN_RESULTS = re.compile(r"当社|当行|当グループ|売上|増収|減収|増益|減益")
+PASSAGES_WITHOUT_FACTS = 6  # of each report
+LONGEST_PASSAGE = {"ja": 300, "en": 900}
+CHABSA_DIRECTIONS = {"positive": "up", "negative": "down"}
+XBRL_METRICS = {
+    "us-gaap:Revenues": "sales",
+    "us-gaap:RevenueFromContractWithCustomerExcludingAssessedTax": "sales",
+    "us-gaap:GrossProfit": "gross_profit",
+    "us-gaap:OperatingIncomeLoss": "operating_profit",
+    "us-gaap:NetIncomeLoss": "net_profit",
+    "us-gaap:EarningsPerShareDiluted": "eps",
+}
+
+
+def fact_sets(corpora: Corpora, lang: str) -> dict[str, list[Record]]:
+    """Each set's name and its records, all from documents of the train split."""
+    sets: dict[str, list[Record]] = defaultdict(list)
+    tables = _table_figures(corpora.assets) if lang == "ja" else {}
+    for report in corpora.reports.values():
+        if report.split == "train":
+            figures = tables[report.id] if lang == "ja" else _xbrl_figures(report.files[0])
+            details = {"id": report.id, "source": report.source, "split": "train"}
+            sets["facts_from_tables"] += [
+                details | r for r in figure_passages(report.paragraphs, figures, lang)
+            ]
+            sets["no_facts"] += [details | record for record in _without_facts(report, lang)]
+    if lang == "ja":
+        sets["facts_from_chabsa"] = list(_chabsa_facts(corpora))
+    return dict(sets)
+
+
+def _table_figures(assets: Path) -> dict[str, list[Known]]:
+    return {
+        row["id"]: [Known(metric, f["value"], f["previous"]) for metric, f in row["figures"].items()]
+        for row in srsly.read_jsonl(assets / "labels" / "reports" / "ja.jsonl")
+    }
+
+
+def _xbrl_figures(path: Path) -> list[Known]:
+    """The latest figures, each with that of a year before. The whole company's come first."""
+    page = lxml.html.fromstring(path.read_bytes(), parser=lxml.html.HTMLParser(encoding="utf-8"))
+    contexts = {}
+    for context in page.iter("xbrli:context"):
+        dates = [(date.text or "").strip() for date in context.iter("xbrli:startdate", "xbrli:enddate")]
+        if len(dates) == 2:
+            start, end = (12 * int(date[:4]) + int(date[5:7]) + int(date[8:10]) / 30 for date in dates)
+            members = tuple(member.text for member in context.iter("xbrldi:explicitmember"))
+            contexts[context.get("id")] = (members, round(end - start), end)
+    series: dict[tuple, dict[float, float]] = defaultdict(dict)
+    for tag in page.iter("ix:nonfraction"):
+        digits = tag.text_content().replace(",", "").strip()
+        if (
+            tag.get("name") in XBRL_METRICS
+            and tag.get("contextref") in contexts
+            and re.fullmatch(r"\d+\.?\d*", digits)
+        ):
+            members, months, end = contexts[tag.get("contextref")]
+            value = float(digits) * 10 ** int(tag.get("scale", 0)) * (-1 if tag.get("sign") else 1)
+            series[XBRL_METRICS[tag.get("name")], members, months][end] = value
+    latest = max((end for values in series.values() for end in values), default=0)
+    figures = [
+        Known(
+            metric,
+            values[latest],
+            next((v for end, v in values.items() if 11 < latest - end < 13), None),
+            not members,
+        )
+        for (metric, members, _), values in series.items()
+        if values.get(latest) and (not members or metric in ("sales", "operating_profit"))
+    ]
+    return sorted(figures, key=lambda figure: not figure.is_whole)
+
+
+def _without_facts(report: Report, lang: str) -> Iterator[Record]:
+    """Risk factors and the state of the economy name every theme, but hold no fact and no driver."""
+    (opens, closes), inside, risks = RISK_SECTIONS[lang], False, []
+    for paragraph in report.paragraphs:
+        inside = bool(opens.match(paragraph)) or (inside and not closes.match(paragraph))
+        if inside and _is_plain(paragraph, lang):
+            risks.append(paragraph)
+    economy = [p for p in report.paragraphs if ECONOMY.match(p) and not OWN_RESULTS.search(p)]
+    chosen: Sequence[str] = random.Random(report.id).sample(risks, min(len(risks), PASSAGES_WITHOUT_FACTS))
+    for text in (*economy[:1], *chosen):
+        yield {"text": text, "facts": [], "drivers": [], "scopes": []}
+
+
+def _is_plain(paragraph: str, lang: str) -> bool:
+    has_figures = rules_for(lang).amounts.find(paragraph, 0, len(paragraph))
+    return (
+        40 < len(paragraph) < LONGEST_PASSAGE[lang]
+        and not has_figures
+        and not rules_for(lang).is_foreign(paragraph)
+    )
+
+
+def _chabsa_facts(corpora: Corpora) -> Iterator[Record]:
+    """The sales and profits that its annotator marked, with good or bad news as the direction."""
+    allowed = {record["id"] for record in corpora.public.values()} - corpora.held_out_ids
+    for path in sorted(corpora.assets.glob("corpora/chabsa/data/chABSA/*.json")):
+        report = srsly.read_json(path)
+        for sentence in report["sentences"] if report["header"]["document_id"] in allowed else ():
+            text = sentence["sentence"] + "。"
+            items = list(LINE_ITEMS["ja"].finditer(text))
+            facts = [
+                {
+                    "item": list(item.span()),
+                    "metric": item.lastgroup,
+                    "speaker": "company",
+                    "direction": direction,
+                }
+                for opinion in sentence["opinions"]
+                if opinion["category"] in ("NULL#sales", "NULL#profit")
+                and (direction := CHABSA_DIRECTIONS.get(opinion["polarity"]))
+                for item in items
+                if item.start() <= opinion["from"] < item.end() == opinion["to"]
+                # 売上高の増加により is a driver.
+                and text[item.end()] != "の"
+                and item.lastgroup not in ("cost", "other")
+            ]
+            if facts:
+                details = {"id": report["header"]["document_id"], "source": "chabsa", "split": "train"}
+                yield details | {"text": text, "facts": facts, "incomplete": ["facts"]}
