@@ -194,8 +194,8 @@ def test_add_reports_missing_details_and_replacements(cli):
 
 
 def test_adding_again_keeps_the_details_and_takes_a_stored_name(cli):
-    write_rows("rows.jsonl", {"id": "a", "text": YEN, "company": "6301", "会社名": "架空工業株式会社"})
-    cli("add", "s.db", "rows.jsonl")
+    write("rows.csv", f"証券コード,会社名,本文\n6301,架空工業株式会社,{YEN}\n")
+    cli("add", "s.db", "rows.csv")
     cli("add", "s.db", "filing.txt", "--company", "（株）架空工業", "--published", "2024-04-26")
     assert cli("add", "s.db", "filing.txt", "--again").err.endswith("1 already there.\n")
     assert [listed(cli)["filing.txt"][key] for key in ("company", "published")] == ["6301", "2024-04-26"]
