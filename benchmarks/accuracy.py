@@ -16,7 +16,7 @@ from benchmarks.splits import TANSHIN, Polarities, answered, read_split
 from finspacy.annotations import get_labels, targets
 from finspacy.scorers import Scores, score_causal, score_forecasts, score_salience, score_uncertainty
 from finspacy.training.evaluation import score_records
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 
 CAUSAL_SETS = {
     "causal_ja_filings": "Securities reports",

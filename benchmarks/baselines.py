@@ -15,7 +15,7 @@ from experiments.takamine.labels import digest
 from finspacy.annotations import POLARITIES, SALIENCE, SENTENCES, UNCERTAINTY
 from finspacy.epu.terms import load_terms, plain
 from finspacy.scorers import Scores, score_salience, score_uncertainty
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 
 Rule = Callable[[list[str]], Sequence[float]]  # a value for each sentence of a document
 KEY_SENTENCE_RULES: dict[str, Rule] = {

@@ -12,8 +12,7 @@ from spacy.vocab import Vocab
 from benchmarks.figures import Figures
 from finspacy.annotations import set_labels
 from finspacy.readers import read_rows
-from finspacy.training.examples import make_example
-from finspacy.training.sources import Record, read_records
+from finspacy.training.records import Record, make_example, read_records
 from recipes.convert import convert
 
 TANSHIN = "causal_ja_tanshin"

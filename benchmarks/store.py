@@ -13,7 +13,7 @@ from benchmarks.figures import SPEED, Figures, launch
 from benchmarks.timing import LABELS, STORE_SIZES
 from finspacy.evidence.ranking import reader_for
 from finspacy.evidence.store import EvidenceStore, Line
-from finspacy.training.sources import read_records
+from finspacy.training.records import read_records
 
 DOCUMENTS_A_COMPANY = 12
 PUBLISHED, AS_OF = "2024-05-01", "2024-06-01"

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import finspacy
 from benchmarks.figures import FETCH, Figures
 from experiments.tables import DOCS
-from finspacy.training.sources import read_records
+from finspacy.training.records import read_records
 
 LABELS = DOCS.parent / "assets" / "labels"
 NOTES = {"ja": "ja/notes_ja.jsonl", "en": "en/written_notes.jsonl"}

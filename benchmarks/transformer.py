@@ -19,7 +19,7 @@ from spacy_transformers.layers.trfs2arrays import trfs2arrays
 from thinc.api import reduce_mean, xp2torch
 
 from finspacy.scorers import score_causal, score_forecasts
-from finspacy.training.examples import make_example
+from finspacy.training.records import make_example
 
 
 def stock_component(nlp: Language) -> Any:

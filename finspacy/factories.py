@@ -41,12 +41,17 @@ def make_small_encoder(
 
 @registry.readers("finspacy.Corpus.v1")
 def make_corpus(
-    path: str,
+    path: str | None,
     mix: dict[str, float] | None = None,
-    recombine: dict[str, float] | None = None,
+    augmenter: Callable | str | None = None,
     extra: str | None = None,
 ) -> Callable:
-    return _imported("training.corpus:Corpus")(path, mix, recombine, extra)
+    return _imported("training.corpus:Corpus")(path, mix, augmenter, extra)
+
+
+@registry.loggers("finspacy.StepLogger.v1")
+def make_step_logger() -> Callable:
+    return _imported("training.run:log_steps")
 
 
 @Language.factory("fin_sentencizer", assigns=["doc.spans", "token.is_sent_start", "doc._.fin"])
@@ -280,29 +285,29 @@ def make_causal_patterns(
 def make_transformer_encoder(
     name: str, window: int = 256, precision: str = "auto", rate: float = 0.04
 ) -> Model:
-    return _imported("transformer.encoder:TransformerEncoder")(name, window, precision, rate)
+    return _imported("ml.transformer.encoder:TransformerEncoder")(name, window, precision, rate)
 
 
 @registry.architectures("finspacy.TransformerListener.v1")
 def make_transformer_listener() -> Model:
-    return _imported("transformer.listener:Listener")()
+    return _imported("ml.transformer.listener:Listener")()
 
 
 @registry.architectures("finspacy.TransformerForecast.v1")
 def make_transformer_forecast(
     tok2vec: Model, question: str, width: int = 128, dropout: float | None = None, rate: float = 1.0
 ) -> Model:
-    build = _imported("transformer.reader:build_forecast_model")
+    build = _imported("ml.transformer.reader:build_forecast_model")
     return _with_dropout(lambda p: build(tok2vec, question, width, p, rate), dropout)
 
 
 @registry.callbacks("finspacy.StartFrom.v1")
 def make_start_from(path: str | None) -> Callable[[Language], Language]:
-    return lambda nlp: _imported("transformer.stages:start_from")(path, nlp)
+    return lambda nlp: _imported("training.run:start_from")(path, nlp)
 
 
 @Language.factory(
     "fin_transformer", default_config={"model": {"@architectures": "finspacy.TransformerEncoder.v1"}}
 )
 def make_transformer(nlp: Language, name: str, model: Model) -> Any:
-    return _imported("transformer.component:SharedTransformer")(nlp, name, model)
+    return _imported("pipeline.transformer:SharedTransformer")(nlp, name, model)

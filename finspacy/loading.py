@@ -78,8 +78,16 @@ def blank(lang: str, vocab: Vocab | bool = True, **tokenizer: Any) -> Language:
 
 def blank_pipelines(lang: str, vocab: Vocab | bool = True) -> list[Language]:
     """One for each way that host pipelines split this language's words, ours first."""
-    ours = blank(lang, vocab)
-    return [ours, *(blank(lang, ours.vocab, **settings) for settings in rules_for(lang).host_tokenizers)]
+    return tokenizers_like(blank(lang, vocab))
+
+
+def tokenizers_like(nlp: Language) -> list[Language]:
+    """`nlp`, and a blank pipeline with its vocabulary for each other way that hosts split words."""
+    own, rules = dict(nlp.config["nlp"]["tokenizer"]), rules_for(nlp.vocab.lang)
+    if own["@tokenizers"] != rules.tokenizer["@tokenizers"]:
+        return [nlp]
+    ways = [own | settings for settings in (rules.tokenizer, *rules.host_tokenizers)]
+    return [nlp, *(blank(nlp.vocab.lang, nlp.vocab, **way) for way in ways if way != own)]
 
 
 def make_doc(

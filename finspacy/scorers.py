@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.tokens import Doc
@@ -32,6 +33,8 @@ from finspacy.lang import rules_for
 
 Row = Mapping[str, Any]  # a relation or a forecast
 Scores = dict[str, float | None]
+TABLE = "spans_sc_per_type"
+_tables: WeakKeyDictionary[Doc, dict[str, Any]] = WeakKeyDictionary()
 CLUE_SLACK = 8  # characters by which a predicted clue may be longer than the labelled one
 
 
@@ -78,6 +81,27 @@ class Ratios:
 
     def scores(self) -> Scores:
         return {name: float(hits / cases) if cases else None for name, (hits, cases) in self.sums.items()}
+
+
+def with_table(scores: dict[str, Any], examples: Sequence[Example]) -> dict[str, Any]:
+    """`spacy evaluate` prints only keys that it knows, so our scores are repeated under one of those.
+
+    spaCy lets each component's value replace the last, so the table grows with each that scores these Docs.
+    """
+    if not examples or "sc" in examples[0].predicted.spans:  # a spancat's
+        return scores
+    table = _tables.setdefault(examples[0].predicted, {})
+    for name, value in scores.items():
+        if isinstance(value, float) and not name.endswith(("_precision", "_recall")):
+            precision, recall = (
+                scores.get(name.removesuffix("f1") + part) for part in ("precision", "recall")
+            )
+            table[name] = {
+                "p": "-" if precision is None else precision,
+                "r": "-" if recall is None else recall,
+                "f": value,
+            }
+    return scores | {TABLE: dict(table)}
 
 
 def flagged(sentences: Sequence[Bounds], values: Iterable[float]) -> list[Bounds]:

@@ -10,7 +10,7 @@ import srsly
 
 from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 from finspacy.training.stance import split_stance
 from recipes.corpora.sources import Corpora
 from recipes.long_documents import long_filings, long_reports

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from finspacy.annotations import FORECASTS, POLARITIES, RELATIONS, SALIENCE, SENTENCES, UNCERTAINTY
 from finspacy.loading import load
 from finspacy.scorers import contains_middle
-from finspacy.training.sources import Record, read_records
+from finspacy.training.records import Record, read_records
 
 COPIED = {"relations": RELATIONS, "salience_scores": SALIENCE, "uncertainty_scores": UNCERTAINTY}
 

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 import finspacy
 from finspacy.annotations import get_labels
 from finspacy.training.calibration import calibrate
-from finspacy.training.examples import make_example
-from finspacy.training.recombination import Recombiner
+from finspacy.training.records import make_example
 from recipes.distillation import distil
+from recipes.recombination import Recombiner
 
 FILINGS = Path(__file__).parent / "fixtures" / "assets" / "labels" / "ja" / "filings.jsonl"
 

@@ -20,9 +20,9 @@ from tokenizers import pre_tokenizers
 
 import finspacy
 from finspacy.errors import InputError, PipelineError
-from finspacy.training.examples import make_example
-from finspacy.transformer.questions import convert_questions
-from finspacy.transformer.stages import assemble
+from finspacy.training.records import make_example
+from finspacy.training.run import assemble
+from recipes.questions import convert_questions
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 # Cause, clue, effect; the second sentence is a forecast with its reason.
@@ -135,7 +135,7 @@ def test_each_config_trains_the_encoder_saves_and_reloads(tmp_path, lang, kind):
     (tmp_path / "hf").rename(tmp_path / "gone")
     first = finspacy.load(path)
     assert not torch.equal(layer_weights(encoder_of(first).source.transformer), before)
-    assemble(path, tmp_path / "pipeline")
+    assemble(first, tmp_path)
     second = spacy.load(tmp_path / "pipeline")
     assert second.config["paths"]["train"] is None
     text = next(records(lang))["text"]

@@ -15,8 +15,8 @@ import finspacy
 from experiments.kuwana.folds import KEYWORDS, Fold
 from experiments.runs import Run, Settings, shipped
 from finspacy.annotations import UNCERTAINTY
+from finspacy.training.own.fitting import part_of
 from finspacy.training.own.negatives import DEFAULT_WAY
-from finspacy.training.own.pipes import running_only
 
 FEATURES = {
     "the story's length": lambda: FunctionTransformer(lambda texts: np.log([[len(text)] for text in texts])),
@@ -36,9 +36,8 @@ def regression(run: Run, features: str, fold: Fold) -> list[float]:
 
 def _peaks(nlp: Language, fold: Fold) -> list[float]:
     """One keyword makes a story positive, so its most uncertain sentence speaks for it."""
-    with running_only(nlp, "fin_uncertainty"):
-        docs = nlp.pipe(story.text for story in fold.test)
-        return [max(doc.user_data[UNCERTAINTY], default=0.0) for doc in docs]
+    docs = part_of(nlp, "fin_uncertainty").pipe(story.text for story in fold.test)
+    return [max(doc.user_data[UNCERTAINTY], default=0.0) for doc in docs]
 
 
 def as_shipped(run: Run, fold: Fold) -> list[float]:

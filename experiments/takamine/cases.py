@@ -12,7 +12,7 @@ from finspacy.annotations import find_sentences
 from finspacy.errors import InputError
 from finspacy.loading import blank
 from finspacy.scorers import Bounds, overlap
-from finspacy.training.sources import read_records
+from finspacy.training.records import read_records
 from recipes.corpora.sources import Corpora
 
 # ので is another clue, and である is never one.

@@ -8,9 +8,9 @@ from transformers import AutoModel, AutoTokenizer
 
 from experiments.runs import Run, Settings
 from experiments.tiny import build_tiny_encoder
+from finspacy.ml.transformer.precision import for_inference, number_format
+from finspacy.ml.transformer.wordpieces import frame, split
 from finspacy.scorers import Bounds, overlap
-from finspacy.transformer.precision import for_inference, number_format
-from finspacy.transformer.wordpieces import frame, split
 
 TEXTS_A_BATCH = 32
 MOST_PIECES = 500

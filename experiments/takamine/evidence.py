@@ -21,7 +21,7 @@ from finspacy.evidence.scope import Scope
 from finspacy.evidence.store import EvidenceStore, Line
 from finspacy.scorers import Bounds, agree
 from finspacy.training.ranker import labelled_reasons
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 
 NAME = "takamine_evidence"
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

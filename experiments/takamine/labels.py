@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from experiments.runs import Run, Settings
-from finspacy.training.sources import read_records
+from finspacy.training.records import read_records
 from recipes.corpora.sources import Corpora
 
 PAGE = "takamine.md"

@@ -11,9 +11,9 @@ from transformers import get_linear_schedule_with_warmup
 
 from experiments.takamine.questions_scores import Question
 from finspacy.ml.shim import shim_of
-from finspacy.transformer.encoder import MARK_WIDTH, TransformerEncoder
-from finspacy.transformer.precision import forget_copies
-from finspacy.transformer.reader import QUESTIONS_AT_ONCE
+from finspacy.ml.transformer.encoder import MARK_WIDTH, TransformerEncoder
+from finspacy.ml.transformer.precision import forget_copies
+from finspacy.ml.transformer.reader import QUESTIONS_AT_ONCE
 
 ENCODER_RATE = 2e-5
 NEW_LAYERS_RATE = 1e-3  # at the encoder's rate, a few hundred steps would leave them nearly as they began

@@ -12,7 +12,7 @@ from experiments.runs import Run, launch, shipped
 from experiments.takamine.labels import PAGE, digest, read_corpora, resampled
 from finspacy.annotations import set_labels
 from finspacy.scorers import score_causal
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 
 NAME = "takamine_patterns"
 SETS = {

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 import srsly
 
 from finspacy.errors import InputError
-from finspacy.training.sources import Record, read_records
-from finspacy.transformer.questions import convert_questions
+from finspacy.training.records import Record, read_records
+from recipes.questions import convert_questions
 
 GENERAL_CORPORA = {"ja": "jaquad", "en": "squad11_dev"}
 GENERAL_QUESTIONS = 5_301  # the paper trained on three fifths of 8,835

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from spacy.tokens import Span
 
 from finspacy.loading import blank
-from finspacy.training.sources import Record, read_records
+from finspacy.training.records import Record, read_records
 
 TESTED = ("dev", "test")
 Scores = dict[str, float]  # dev_em, dev_f1, test_em, test_f1

@@ -8,13 +8,9 @@ from spacy.language import Language
 import finspacy
 from experiments.takamine.cases import CLUES, Case, Splits
 from finspacy.annotations import CLUE_SCORES
-from finspacy.loading import blank
 from finspacy.scorers import overlap
-from finspacy.training.own.fitting import fit
-from finspacy.training.own.inputs import Log
-from finspacy.training.own.pipes import pipe_of
-from finspacy.training.own.starts import from_weights
-from finspacy.training.sources import Record
+from finspacy.training.own.fitting import Plan, fit
+from finspacy.training.records import Record
 
 THRESHOLDS = (0.0, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99)  # 0 keeps every clue that the component finds
 
@@ -52,15 +48,13 @@ def with_dev_threshold(splits: Splits, known: dict[Case, float]) -> list[bool]:
 def fine_tuned(splits: Splits, steps: int) -> Language:
     """The shipped fin_clues, trained further as `finspacy train` would."""
     nlp = finspacy.load("ja", only=["fin_clues"])
-    pipe_of(nlp, "fin_clues").load_pretrained()
-    recipe = from_weights(nlp, "fin_clues", freeze_encoder=False)
     parts = {split: _records(splits[split]) for split in ("train", "dev")}
-    fit(nlp, "fin_clues", blank("ja"), parts, recipe, steps, Log(lambda _: None))
+    fit(nlp, "fin_clues", parts, Plan(), steps, lambda _: None)
     return nlp
 
 
 def _records(cases: list[Case]) -> list[Record]:
-    relations: dict[str, list[Record]] = defaultdict(list)
+    clues: dict[str, list] = defaultdict(list)
     for case in cases:
-        relations[case.text] += [{"clue": case.bounds}] * case.causal
-    return [{"text": text, "relations": clues} for text, clues in relations.items()]
+        clues[case.text] += [case.bounds] * case.causal
+    return [{"text": text, "clues": spans} for text, spans in clues.items()]

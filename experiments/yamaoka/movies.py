@@ -12,7 +12,7 @@ from experiments.yamaoka.table import report
 from experiments.yamaoka.task import TINY, Sizes, Task
 from finspacy.errors import InputError
 from finspacy.loading import blank
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 
 TAG = re.compile(r"</?(?:POS|NEG)>")
 # The text is in lower case, which fin_sentencizer cannot split, but its stops stand alone.

@@ -6,7 +6,7 @@ from experiments.runs import Run, Settings, launch
 from experiments.yamaoka.table import report
 from experiments.yamaoka.task import TINY, Sizes, Task
 from finspacy.loading import blank
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 from recipes.corpora.sources import Corpora
 
 SKIP = frozenset({"助詞", "助動詞", "副詞", "記号"})

@@ -15,7 +15,7 @@ from finspacy.ml.attention import kept_words
 from finspacy.ml.layout import Layout
 from finspacy.ml.lstm_encoder import VECTOR_WIDTH
 from finspacy.training.own.word2vec import split_words
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The one schema of labels and results, the code that puts them on a Doc or takes them off, and the view."""
 
 # ruff: noqa: F401
+from finspacy.annotations.checks import checked_record, text_md5
 from finspacy.annotations.labels import LABELS, get_labels, set_labels
 from finspacy.annotations.results import (
     ASKED,

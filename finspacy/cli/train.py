@@ -11,15 +11,13 @@ from finspacy.cli.output import say
 from finspacy.errors import InputError
 from finspacy.training.own.negatives import DEFAULT_WAY, WAYS
 
-Component = Literal["fin_salience", "fin_clues", "fin_causal", "fin_forecast", "fin_uncertainty"]
-
 
 def _data(*names: str, metavar: str | None = "NAME", help: str) -> Any:
     return Option(*names, metavar=metavar, help=help, rich_help_panel="Data")
 
 
 def train(
-    component: Annotated[Component, Argument(help="The component to train.")],
+    component: Annotated[str, Argument(help="The component to train, such as fin_salience or fin_causal.")],
     inputs: Inputs,
     output: Annotated[
         Path, Option("--output", "-o", metavar="FOLDER", help="A new folder for the pipeline.")

@@ -116,6 +116,10 @@ class SalienceHead(nn.Module):
         salience = group_log_softmax(key, docs, count)
         return self.polarity(documents).float().log_softmax(1), salience, routine
 
+    def choice_layers(self) -> list[list[nn.Module]]:
+        """For calibration: each group of layers that feeds one softmax."""
+        return [[self.polarity[-1]]]
+
 
 class TokenTagger(nn.Module):
     """Takamine §4: an MLP on each token's vector."""
@@ -126,6 +130,9 @@ class TokenTagger(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:
         return self.classify(rows)
+
+    def flag_layers(self) -> list[nn.Module]:
+        return [layer for layer in self.modules() if isinstance(layer, nn.Linear)][-1:]
 
 
 class CausalHead(nn.Module):
@@ -150,3 +157,9 @@ class ForecastHead(nn.Module):
     def forward(self, rows: Tensor, layout: Layout) -> Tensor:
         sentences = self.sentences(rows, layout)
         return self.classify(torch.cat([sentences, self.context(sentences, layout)], 1))[:, 0]
+
+    def flag_layers(self) -> list[nn.Module]:
+        return [self.classify]
+
+    def choice_layers(self) -> list[list[nn.Module]]:
+        return [[self.span.edges], [self.reason.edges, self.reason.nowhere]]

@@ -9,6 +9,7 @@ import safetensors.torch
 from thinc.api import Model, Optimizer, PyTorchShim
 from torch import nn
 
+from finspacy.errors import PipelineError
 from finspacy.ml import weights
 
 
@@ -20,6 +21,8 @@ class ModuleShim(PyTorchShim):
             module.eval(), serialize_model=weights.to_bytes, deserialize_model=weights.from_bytes
         )
         self.rate = rate
+        self.has_weights = False  # that were loaded or learnt
+        self.source: str | None = None  # where an encoder gets its first weights
 
     @property
     def module(self) -> Any:
@@ -42,20 +45,35 @@ class ModuleShim(PyTorchShim):
         return digest.hexdigest()[:16]
 
     def load(self, path: Path) -> None:
-        weights.load_state(self.module, safetensors.torch.load_file(path))
+        try:
+            weights.load_state(self.module, safetensors.torch.load_file(path))
+        except (RuntimeError, KeyError) as error:
+            detail = " ".join(str(error).splitlines()[1:2] or [str(error)]).strip()[:200]
+            raise PipelineError(f"the weights {path} do not fit the model's settings: {detail}") from None
         self._changed()
+
+    def load_source(self, lang: str) -> None:
+        """The first time that an encoder is used, unless it has weights or is meant to start from none."""
+        if self.source not in (None, weights.RANDOM) and not self.has_weights:
+            shipped = self.source in (weights.SHIPPED, weights.DEFAULT_WEIGHTS)
+            self.load(
+                weights.pretrained_file(weights.SHIPPED, lang, "encoder") if shipped else Path(self.source)
+            )
 
     def from_bytes(self, bytes_data: bytes) -> "ModuleShim":
         self._changed()
         return super().from_bytes(bytes_data)
 
     def finish_update(self, optimizer: Optimizer) -> None:
+        if not self.rate:  # frozen, and so still equal to the encoder that it shares its pass with
+            return
         super().finish_update(partial(optimizer, lr_scale=self.rate))  # type: ignore[arg-type]
         # Zeros would let the optimizer's momentum go on moving weights that nothing trains.
         self.module.zero_grad(set_to_none=True)
         self._changed()
 
     def _changed(self) -> None:
+        self.has_weights = True
         vars(self).pop("fingerprint", None)
 
 

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -19,6 +18,7 @@ from finspacy.ml.layout import Layout
 from finspacy.ml.layout_cache import layout_of
 from finspacy.ml.lstm_encoder import LstmEncoder
 from finspacy.ml.shim import ModuleShim, shim_of
+from finspacy.ml.weights import DEFAULT_WEIGHTS
 from finspacy.ml.words import words_of
 
 NAME = "finspacy_small_encoder"
@@ -43,15 +43,18 @@ _last_batch = LastBatch()
 
 
 def build_small_encoder(width: int, depth: int, dropout: float, weights: str | None, rate: float) -> Encoder:
-    def init(model: Model, X: object = None, Y: object = None) -> None:
-        if weights:
-            shim_of(model).load(Path(weights))
-
     shim = ModuleShim(LstmEncoder(width, depth, dropout), rate)
-    return Model(NAME, _forward, init=init if weights else None, dims={"nO": width}, shims=[shim])
+    shim.source = weights or DEFAULT_WEIGHTS
+    return Model(NAME, _forward, init=_init, dims={"nO": width}, shims=[shim])
+
+
+def _init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
+    if X:
+        shim_of(model).load_source(X[0].lang_)
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    _init(model, docs)
     shim = shim_of(model)
     learning = is_train and shim.rate > 0
     keys = [doc.to_array([ORTH, NORM, TAG]) for doc in docs]

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
+from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
@@ -23,7 +24,9 @@ from finspacy.ml.cpu import one_thread
 from finspacy.ml.layout import Layout
 from finspacy.ml.layout_cache import layout_of
 from finspacy.ml.shim import shim_of
-from finspacy.ml.weights import pretrained_file
+from finspacy.ml.weights import DEFAULT_WEIGHTS, pretrained_file
+from finspacy.pipeline import storage
+from finspacy.scorers import with_table
 
 TOKENS_A_BATCH = 32_000  # enough sentences to sort into groups of like length
 _loading = threading.Lock()
@@ -54,6 +57,9 @@ class HeadPipe(TrainablePipe):
         self.scorer = scorer
         # Loaded on first use, so that `from_disk` never depends on them.
         self.pretrained = pretrained
+        self._in_training = False
+        if self.own_encoder and self.own_encoder.source == DEFAULT_WEIGHTS:
+            self.own_encoder.source = None  # `pretrained` decides
         for key, value in settings.items():
             if key.endswith("threshold") and not 0 <= value <= 1:
                 raise PipelineError(f"{name}: {key} is a probability from 0 to 1, not {value}")
@@ -63,6 +69,17 @@ class HeadPipe(TrainablePipe):
     def head(self) -> Any:
         """The torch module."""
         return shim_of(self.model).module
+
+    @property
+    def own_encoder(self) -> Any:
+        """The shim of its small encoder, or None if it reads another kind or another component's."""
+        encoder = self.model.get_ref("tok2vec")
+        return shim_of(encoder) if encoder.name == small_encoder.NAME else None
+
+    @property
+    def transformer(self) -> Any:
+        """The fin_transformer that it reads, or None."""
+        return getattr(self.model.get_ref("tok2vec"), "linked", None)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -86,19 +103,23 @@ class HeadPipe(TrainablePipe):
         with _loading:
             if self.cfg["trained"] or self.pretrained is None:
                 return
-            encoder = self.model.get_ref("tok2vec")
-            if encoder.name != small_encoder.NAME:
+            if not self.own_encoder:
                 raise PipelineError(
                     f"{self.name}: pretrained weights fit only the small encoder; set pretrained to null"
                 )
-            shim_of(encoder).load(pretrained_file(self.pretrained, self.vocab.lang, "encoder"))
-            shim_of(self.model).load(pretrained_file(self.pretrained, self.vocab.lang, self.factory))
-            self.cfg["trained"] = True
+            self.own_encoder.load(pretrained_file(self.pretrained, self.vocab.lang, "encoder"))
+            self._load_head(self.pretrained)
+
+    def _load_head(self, pretrained: str) -> None:
+        shim_of(self.model).load(pretrained_file(pretrained, self.vocab.lang, self.factory))
+        self.cfg["trained"] = True
 
     def predict(self, docs: Iterable[Doc]) -> list[Any]:
         self.load_pretrained()
-        if not self.cfg["trained"]:
-            raise PipelineError(f"{self.name} has no weights; train it, or leave out `pretrained = null`")
+        if not self.cfg["trained"] and not self._in_training:
+            raise PipelineError(
+                f"{self.name} has no weights; train it on examples that have {' or '.join(self.label_keys[:3])}"
+            )
         docs = list(docs)
         if docs and docs[0].lang_ != self.cfg["lang"]:
             raise PipelineError(f"{self.name} was trained for {self.cfg['lang']!r}, not {docs[0].lang_!r}")
@@ -136,13 +157,14 @@ class HeadPipe(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, f"{type(self).__name__}.update")
         set_dropout_rate(self.model, drop)
+        self._in_training = True  # spaCy's loop scores every component, even before one has met a label
         taught = np.array([self.has_labels(example) for example in examples], dtype=bool)
         # A shared encoder waits for every listener's gradient, even one of zeros.
-        if not taught.any() and self.model.get_ref("tok2vec").name == small_encoder.NAME:
+        if not taught.any() and self.own_encoder:
             return losses
         rows, backprop = self.model.begin_update([example.predicted for example in examples])
-        self.cfg["trained"] = True
         if taught.any():
+            self.cfg["trained"] = True
             chosen = [example for example, teaches in zip(examples, taught, strict=True) if teaches]
             tokens = np.flatnonzero(taught.repeat([len(example.predicted) for example in examples]))
             docs = [example.predicted for example in chosen]
@@ -164,9 +186,22 @@ class HeadPipe(TrainablePipe):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         """Keeps weights that are there, so that training another component does not wipe them."""
+        if self.pretrained and not self.cfg["trained"] and nlp and self._listens_to_small_encoder(nlp):
+            self._load_head(self.pretrained)
         self.load_pretrained()
         if not self.cfg["trained"]:
             self.model.initialize(X=[example.predicted for example in islice(get_examples(), 2)])
+
+    def _listens_to_small_encoder(self, nlp: Language) -> bool:
+        upstream: list[Any] = [
+            p for _, p in nlp.components if self.name in getattr(p, "listening_components", ())
+        ]
+        listens = isinstance(self.model.get_ref("tok2vec"), Tok2VecListener)
+        return listens and any(pipe.model.name == small_encoder.NAME for pipe in upstream)
+
+    def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+        examples = list(examples)
+        return with_table(super().score(examples, **settings), examples)
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
         self.load_pretrained()
@@ -174,7 +209,16 @@ class HeadPipe(TrainablePipe):
 
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
         self.load_pretrained()
-        super().to_disk(path, exclude=exclude)
+        shares = self.own_encoder and "model" not in exclude and storage.is_in_pipeline(Path(path), exclude)
+        super().to_disk(path, exclude=[*exclude, "model"] if shares else exclude)
+        if shares:
+            storage.save(Path(path), shim_of(self.model), self.own_encoder)
+
+    def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> "HeadPipe":
+        if "model" not in exclude and storage.has_shared_encoder(Path(path)):
+            storage.load(Path(path), shim_of(self.model), self.own_encoder)
+            exclude = [*exclude, "model"]
+        return super().from_disk(path, exclude=exclude)
 
 
 def refuse_if_not_analysed(doc: Doc) -> Doc:

@@ -26,7 +26,7 @@ def clue_targets(layout: Layout, labels: list[Labels]) -> np.ndarray:
 
 class Clues(HeadPipe):
     factory = "fin_clues"
-    label_keys = ("clues", "relations")
+    label_keys = ("relations", "clues")
     label_names = ("clue",)
     threshold: float
 

@@ -1,11 +1,13 @@
-"""Makes scores honest chances: each output layer is scaled and shifted to fit held-out labels (Platt).
+"""Platt scaling: scales and shifts each output layer, so that scores are probabilities on held-out labels.
 
-The fit goes into the layer's weights, so it costs nothing in use.
+A head lists its layers in `flag_layers()` and `choice_layers()`. The fit goes into their weights, so it costs
+nothing in use.
 """
 
-from collections.abc import Sequence
-from typing import Any
+import random
+from collections.abc import Iterable, Sequence
 
+import numpy as np
 import torch
 from spacy.training import Example
 from torch import Tensor, nn
@@ -14,31 +16,21 @@ from finspacy.annotations import get_labels
 from finspacy.ml.layout import Layout
 from finspacy.pipeline.base import HeadPipe
 
-# Each output of these layers is a yes or a no, and gets its own scale and shift.
-FLAGS: dict[str, Sequence[str]] = {
-    "fin_clues": ("classify.1.3",),
-    "fin_causal": ("anchors.classify.1.3",),
-    "fin_forecast": ("classify",),
-    "fin_uncertainty": ("classify",),
-}
-# Each group of these feeds a softmax, and gets one temperature, so that the likeliest answer stays.
-CHOICES: dict[str, Sequence[Sequence[str]]] = {
-    "fin_salience": [("polarity.2",)],
-    "fin_causal": [("arguments.edges", "arguments.nowhere")],
-    "fin_forecast": [("span.edges",), ("reason.edges", "reason.nowhere")],
-}
-RESTRAINT = 2.0  # keeps a layer as it is where dev says little
+L2_PENALTY = 2.0  # keeps a layer as it is where the labels say little
 ITERATIONS = 25
+MOST_TOKENS = 150_000  # each iteration runs the head over all of them
 
 
-class Adjustment(nn.Module):
-    def __init__(self, head: nn.Module, names: Sequence[str], flags: bool):
+class Scaling(nn.Module):
+    """Each yes-or-no output gets a scale and a shift. Layers that feed a softmax share one temperature."""
+
+    def __init__(self, layers: Sequence[nn.Linear], flags: bool):
         super().__init__()
-        self.layers: list[Any] = [head.get_submodule(name) for name in names]
-        size = self.layers[0].out_features if flags else 1
-        self.log_scale = nn.Parameter(torch.zeros(size))
-        self.shift = nn.Parameter(torch.zeros(size), requires_grad=flags)
-        self.hooks = [layer.register_forward_hook(lambda *call: self(call[-1])) for layer in self.layers]
+        self.layers = list(layers)
+        zeros = layers[0].weight.new_zeros(layers[0].out_features if flags else 1)
+        self.log_scale = nn.Parameter(zeros.clone())
+        self.shift = nn.Parameter(zeros, requires_grad=flags)
+        self.hooks = [layer.register_forward_hook(lambda *call: self(call[-1])) for layer in layers]
 
     def forward(self, logits: Tensor) -> Tensor:
         return logits * self.log_scale.exp() + self.shift
@@ -51,26 +43,31 @@ class Adjustment(nn.Module):
             layer.bias.copy_(self(layer.bias))
 
 
-def calibrate(pipe: HeadPipe, examples: Sequence[Example]) -> None:
-    examples = [example for example in examples if pipe.has_labels(example)]
-    if not examples:
+def calibrate(pipe: HeadPipe, examples: Iterable[Example]) -> None:
+    chosen = [example for example in examples if pipe.has_labels(example)]
+    random.Random(0).shuffle(chosen)
+    chosen = chosen[: 1 + np.searchsorted(np.cumsum([len(e.predicted) for e in chosen]), MOST_TOKENS)]
+    pipe.load_pretrained()
+    flags, choices = (getattr(pipe.head, name, list)() for name in ("flag_layers", "choice_layers"))
+    if not chosen or not (flags or choices):
         return
-    docs, references = [e.predicted for e in examples], [get_labels(e.reference) for e in examples]
+    docs, labels = [e.predicted for e in chosen], [get_labels(e.reference) for e in chosen]
+    if transformer := pipe.transformer:
+        transformer.set_annotations(docs, transformer.predict(docs))
     rows, layout = pipe.model.predict(docs), Layout(docs)
-    adjustments = [Adjustment(pipe.head, [name], flags=True) for name in FLAGS.get(pipe.factory, ())]
-    adjustments += [Adjustment(pipe.head, names, flags=False) for names in CHOICES.get(pipe.factory, ())]
-    parameters = [p for adjustment in adjustments for p in adjustment.parameters() if p.requires_grad]
+    scalings = [Scaling([layer], True) for layer in flags] + [Scaling(layers, False) for layers in choices]
+    parameters = [p for scaling in scalings for p in scaling.parameters() if p.requires_grad]
     optimizer = torch.optim.LBFGS(parameters, max_iter=ITERATIONS, line_search_fn="strong_wolfe")
 
-    def misfit() -> Tensor:
+    def objective() -> Tensor:
         optimizer.zero_grad()
-        moved = sum(parameter.square().sum() for parameter in parameters)
-        loss = (pipe.loss(rows, layout, references) + RESTRAINT * moved) / len(examples)
+        penalty = L2_PENALTY * sum(parameter.square().sum() for parameter in parameters)
+        loss = (pipe.loss(rows, layout, labels) + penalty) / len(chosen)
         loss.backward()
         return loss
 
     pipe.head.requires_grad_(False)
-    optimizer.step(misfit)
+    optimizer.step(objective)
     pipe.head.requires_grad_(True)
-    for adjustment in adjustments:
-        adjustment.fold_into_layers()
+    for scaling in scalings:
+        scaling.fold_into_layers()

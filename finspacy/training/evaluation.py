@@ -1,13 +1,13 @@
 """The `evaluate` step: every measure that a file's labels allow, from its raw text."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import spacy
 import srsly
 from spacy.language import Language
-from spacy.training import Example
 
 from finspacy.annotations import FORECASTS
 from finspacy.evidence.scope import Scope
@@ -16,8 +16,7 @@ from finspacy.evidence.store import EvidenceStore
 from finspacy.loading import load, make_doc
 from finspacy.pipeline.base import HeadPipe
 from finspacy.scorers import Ratios, Scores, agree, answer_to
-from finspacy.training.examples import make_example
-from finspacy.training.sources import Record, read_records
+from finspacy.training.records import Record, make_example, read_sets
 
 
 def evaluate(
@@ -28,19 +27,21 @@ def evaluate(
     ranker: str | None = None,
     gpu_id: int = -1,
 ) -> None:
-    """Score MODEL (ja, en or a folder) on labelled JSONL files, or folders of them.
+    """Score MODEL (ja, en or a folder) by set, on labelled files, or folders of them.
 
     With --ranker ("shipped" or a folder of weights), also score the evidence for notes on those filings.
     """
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
     nlp = load(model)
-    files = [file for path in paths for file in (sorted(path.glob("*.jsonl")) if path.is_dir() else [path])]
     report = {}
-    sets = {file.stem: [r for r in read_records(file) if r.get("split", split) == split] for file in files}
-    filings = {r["id"]: r["text"] for records in sets.values() for r in records if "relations" in r}
+    sets = read_sets(paths, nlp.vocab.lang)
+    sets = {name: [r for r in records if r.get("split", split) == split] for name, records in sets.items()}
+    filings = {
+        r["id"]: r["text"] for records in sets.values() for r in records if "relations" in r and "id" in r
+    }
     for name, records in sets.items():
-        scores = score_records(nlp, records)
+        scores: dict[str, Any] = score_records(nlp, records)
         if ranker and (notes := [record for record in records if record.get("filing") in filings]):
             scores |= score_evidence(nlp, notes, filings, ranker)
         report[name] = {measure: round(value, 3) for measure, value in scores.items() if value is not None}
@@ -52,16 +53,28 @@ def evaluate(
         srsly.write_json(output, report)
 
 
-def score_records(nlp: Language, records: list[Record]) -> Scores:
+def score_records(
+    nlp: Language, records: list[Record], names: Collection[str] = (), baseline: Callable | None = None
+) -> dict[str, float]:
+    """The measures that there are labels for, of these components or all. `baseline` stands in for them."""
     examples = [make_example(nlp, record) for record in records]
     heads = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, HeadPipe)}
-    idle = [name for name, pipe in heads.items() if not any(map(pipe.has_labels, examples))]
-    with nlp.select_pipes(disable=idle):
-        docs = nlp.pipe(example.predicted for example in examples)
-        examples = [Example(doc, example.reference) for doc, example in zip(docs, examples, strict=True)]
-    return {
-        key: value for name in heads if name not in idle for key, value in heads[name].score(examples).items()
-    }
+    scored = [name for name in names or heads if any(map(heads[name].has_labels, examples))]
+    docs = [example.predicted for example in examples]
+    if scored:
+        list(
+            map(baseline, docs)
+            if baseline
+            else nlp.pipe(docs, disable=[] if names else _unneeded(heads, scored))
+        )
+    scores = {key: value for name in scored for key, value in heads[name].score(examples).items()}
+    return {key: value for key, value in scores.items() if isinstance(value, float | int)}
+
+
+def _unneeded(heads: dict[str, HeadPipe], scored: list[str]) -> list[str]:
+    """A component may read the results of those before it, unless it is one of the two that read none."""
+    needs_others = any(heads[name].factory not in ("fin_salience", "fin_uncertainty") for name in scored)
+    return [] if needs_others else [name for name in heads if name not in scored]
 
 
 def score_evidence(nlp: Language, notes: list[Record], filings: dict[str, str], ranker: str) -> Scores:

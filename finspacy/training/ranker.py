@@ -20,7 +20,7 @@ from finspacy.loading import load
 from finspacy.ml.layers import group_log_softmax, group_sum, groups_of
 from finspacy.ml.weights import save_half
 from finspacy.scorers import agree
-from finspacy.training.sources import Record, read_records
+from finspacy.training.records import Record, read_records
 from recipes.corpora.sources import Corpora
 
 EPOCHS = 10

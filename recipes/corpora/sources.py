@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import srsly
 
 from finspacy.errors import InputError
-from finspacy.training.sources import Record, read_records, text_md5
+from finspacy.training.records import Record, read_records, text_md5
 from recipes.corpora.reports import REPORTS
 
 JUDGEMENTS = {"◎": 2, "○": 1, "□": 0, "▲": -1, "×": -2}

@@ -1,134 +1,105 @@
-"""spaCy's training loop over one component, and its scores on held-out records."""
+"""Sends one component of a pipeline down the training path, and scores it on held-out records."""
 
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import nullcontext
+from io import StringIO
 from itertools import accumulate
-from typing import Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
+import spacy
+import srsly
 from spacy.language import Language
-from spacy.training import Example
-from spacy.training.batchers import minibatch_by_words
-from spacy.training.loop import train_while_improving
-from thinc.api import Adam, warmup_linear
+from spacy.util import load_config
+from thinc.api import Config
 
-from finspacy.training.examples import make_example
-from finspacy.training.own.inputs import Log
-from finspacy.training.own.pipes import pipe_of, running_only, threads_for, transformer_of
+from finspacy.annotations import Record
+from finspacy.errors import PipelineError
+from finspacy.ml.cpu import one_thread
+from finspacy.training import run
+from finspacy.training.evaluation import score_records
 from finspacy.training.own.splits import Parts
-from finspacy.training.sources import Record
-
-Scores = dict[str, float]
 
 CHECKPOINTS = 10
-WORDS_A_BATCH = 800
 LEAST_STEPS, MOST_STEPS = 100, 4_000
 MOST_DEV_CHARACTERS = 200_000  # dev is read at every checkpoint
 
 
-@dataclass(frozen=True)
-class Recipe:
-    learners: list[Any]  # the component comes last, after its transformer if that learns too
-    learn_rate: float
-    epochs: int
+class Plan(NamedTuple):
+    learn_rate: float = 0.001
+    epochs: int = 6
+    tune_transformer: bool = False
 
 
-def example_of(tokenizer: Language, record: Record) -> Example:
-    return make_example(tokenizer, {k: v for k, v in record.items() if k != "cells"})
+def pipe_of(nlp: Language, factory: str) -> Any:
+    """Under whatever name the pipeline gives it."""
+    for name, pipe in nlp.pipeline:
+        if nlp.get_pipe_meta(name).factory == factory:
+            return pipe
+    raise PipelineError(f"{factory} is disabled in the pipeline; enable it")
 
 
-def score(
-    nlp: Language, component: str, tokenizer: Language, records: list[Record], baseline: Any = None
-) -> Scores:
+def part_of(nlp: Language, component: str, config: Config | None = None) -> Language:
+    """A pipeline of the component itself and what it reads: its transformer, and clues for fin_causal.
+
+    It has a vocabulary of its own: the saved one would otherwise list every word of the user's notes.
+    """
+    pipes = [pipe_of(nlp, factory) for factory in ["fin_clues"] * (component == "fin_causal") + [component]]
+    wanted = {pipe.name for pipe in (*pipes, *(pipe.transformer for pipe in pipes)) if pipe}
+    part = spacy.blank(nlp.vocab.lang, config={"nlp": {"tokenizer": nlp.config["nlp"]["tokenizer"]}})
+    part.vocab.vectors = nlp.vocab.vectors
+    part.config = part.config.merge(config or {})
+    for name in filter(wanted.__contains__, nlp.pipe_names):
+        part.add_pipe(name, source=nlp)
+    return part
+
+
+def score(nlp: Language, component: str, records: list[Record], baseline: Any = None) -> dict[str, float]:
     """Those of the component's measures that the records have labels for. `baseline` answers in its place."""
-
-    def answered() -> Iterator[Example]:
-        for examples in minibatch_by_words((example_of(tokenizer, record) for record in records), 20_000):
-            docs = [example.predicted for example in examples]
-            list(map(baseline, docs) if baseline else nlp.pipe(docs))
-            yield from examples
-
-    with running_only(nlp, component), threads_for(nlp):
-        scores = pipe_of(nlp, component).scorer(answered())
-    only_questions = all(record.get("asked") for record in records)
-    return {
-        name: value
-        for name, value in scores.items()
-        if value is not None and (name.startswith("reason") or not only_questions)
-    }
+    return score_records(part_of(nlp, component), records, [pipe_of(nlp, component).name], baseline)
 
 
 def fit(
-    nlp: Language,
-    component: str,
-    tokenizer: Language,
-    parts: Parts,
-    recipe: Recipe,
-    steps: int | None,
-    log: Log,
+    nlp: Language, component: str, parts: Parts, plan: Plan, steps: int | None, show: Callable[[str], object]
 ) -> int:
     """Keep the weights that score best on dev, and return their step: 0 for those that it began with."""
-    pipe = recipe.learners[-1]
-    # forecast_f1 counts too: a user's forecasts may come with neither reasons nor sentence flags.
-    measures = [*(nlp.get_pipe_meta(pipe.name).default_score_weights or ()), "forecast_f1"]
-    dev = _first_characters(random.sample(parts["dev"], len(parts["dev"])))
-
-    def evaluate() -> tuple[float, Scores]:
-        scores = score(nlp, component, tokenizer, dev)
-        return float(np.mean([scores[name] for name in measures if name in scores] or [0])), scores
-
-    def snapshot() -> list[bytes]:
-        return [learner.to_bytes(exclude=["vocab"]) for learner in recipe.learners]
-
-    steps = steps or _steps_for(parts["train"], tokenizer, recipe.epochs)
-    best_step, best_score, best = 0, -1.0, []
-    if pipe.cfg["trained"]:
-        best_score, best = evaluate()[0], snapshot()
-        log.show(f"step 0 of {steps}: dev score {best_score:.3f}")
-    learning = [learner.name for learner in recipe.learners]
-    transformer = transformer_of(pipe)
-    batches = minibatch_by_words(_endless(parts["train"], tokenizer), WORDS_A_BATCH)
-    rates: Any = warmup_linear(recipe.learn_rate, steps // 10, steps + 1)
-    every = max(1, steps // CHECKPOINTS)
-    for _, info, is_best in train_while_improving(
-        nlp,
-        Adam(rates, beta2=0.98, L2=0.01, use_averages=False),
-        ((0, batch) for batch in batches),
-        evaluate,
-        dropout=0.2,
-        eval_frequency=every,
-        accumulate_gradient=1,
-        patience=0,
-        max_steps=steps,
-        exclude=[name for name in nlp.pipe_names if name not in learning],
-        annotating_components=[transformer.name] if transformer and transformer.name not in learning else [],
-        before_update=None,
-    ):
-        # spaCy's step 0 is the start of the warm-up, and it does not score the last step for its own sake.
-        step = info["step"]
-        if step == steps or (step and is_best is not None):
-            now = evaluate()[0] if is_best is None else info["score"]
-            log.show(f"step {step} of {steps}: dev score {now:.3f}")
-            # A small dev part often ties, and the later checkpoint has then learnt more.
-            if now > best_score or (now == best_score and best_step):
-                best_step, best_score, best = step, now, snapshot()
-    for learner, weights in zip(recipe.learners, best, strict=True):
-        learner.from_bytes(weights, exclude=["vocab"])
-    return best_step
+    pipe, config = pipe_of(nlp, component), load_config(Path(__file__).with_name("training.cfg"))
+    training = config["training"]
+    steps = steps or _steps_for(
+        parts["train"], part_of(nlp, component), plan.epochs / training["batcher"]["size"]
+    )
+    training["eval_frequency"] = max(1, steps // CHECKPOINTS)
+    training["optimizer"]["learn_rate"]["initial_rate"] = plan.learn_rate
+    learners = [pipe, pipe.transformer] if plan.tune_transformer else [pipe]
+    # The small tier's sums are so short that, on a busy machine, threads mostly wait for each other.
+    with TemporaryDirectory() as scratch, nullcontext() if pipe.transformer else one_thread():
+        for name, records in {"train": parts["train"], "dev": _sample(parts["dev"])}.items():
+            config["paths"][name] = str(Path(scratch, f"{name}.jsonl"))
+            srsly.write_jsonl(config["paths"][name], ({**record, "cells": None} for record in records))
+        part = part_of(nlp, component, run.with_steps(config, steps))
+        training = part.config["training"]
+        training["frozen_components"] = [name for name, other in part.pipeline if other not in learners]
+        training["annotating_components"] = [t.name for t in [pipe.transformer] if t and t not in learners]
+        # Equal weights, as the user may have labels for only one of the component's measures.
+        own = part.get_pipe_meta(pipe.name).default_score_weights or {}
+        training["score_weights"] = {name: None if weight is None else 1.0 for name, weight in own.items()}
+        log = SimpleNamespace(write=lambda line: show(line.rstrip()))
+        run.fit(part, Path(scratch), out=StringIO(), log=log)
+        if part.meta["best_step"]:
+            run.calibrate_on_dev(part)
+    return part.meta["best_step"]
 
 
-def _first_characters(records: list[Record]) -> list[Record]:
+def _sample(records: list[Record]) -> list[Record]:
+    records = random.Random(0).sample(records, len(records))
     totals = accumulate(len(record["text"]) for record in records)
     return records[: 1 + sum(total < MOST_DEV_CHARACTERS for total in totals)]
 
 
-def _steps_for(records: list[Record], tokenizer: Language, epochs: int) -> int:
-    sample = _first_characters(random.sample(records, min(len(records), 200)))
-    words = len(records) * np.mean([len(tokenizer.make_doc(record["text"])) for record in sample])
-    return int(np.clip(round(epochs * words / WORDS_A_BATCH, -1), LEAST_STEPS, MOST_STEPS))
-
-
-def _endless(records: list[Record], tokenizer: Language) -> Iterator[Example]:
-    while True:
-        yield from (example_of(tokenizer, record) for record in random.sample(records, len(records)))
+def _steps_for(records: list[Record], nlp: Language, steps_a_word: float) -> int:
+    words = len(records) * np.mean([len(nlp.make_doc(record["text"])) for record in _sample(records)[:200]])
+    return int(np.clip(round(steps_a_word * words, -1), LEAST_STEPS, MOST_STEPS))

@@ -9,11 +9,11 @@ from typing import Any
 from finspacy.annotations import LETTER
 from finspacy.errors import InputError
 from finspacy.lang import check_language
+from finspacy.loading import blank
 from finspacy.readers import find_files, read
 from finspacy.readers.columns import plain_name
-from finspacy.training.own.docbin import read_docbin
-from finspacy.training.own.questions import is_squad, read_squad, with_question_inside
-from finspacy.training.sources import Record
+from finspacy.training.own.questions import is_squad, question_row, read_squad
+from finspacy.training.records import Record, read_docbin
 
 PLACES_SHOWN = 3
 
@@ -67,9 +67,15 @@ def _read_path(
         raise InputError(f"{path}: the folder has no files to read")
     for file in files:
         if file.suffix == ".spacy":
-            yield from read_docbin(file)
+            documents = list(read(file))  # refuses a damaged or oversized file
+            for document, labels in zip(documents, read_docbin(file, blank(lang).vocab), strict=True):
+                yield {
+                    "text": labels["text"],
+                    "place": f"{file}, doc {document.row}",
+                    "cells": document.meta | labels,
+                }
         elif is_squad(file):
-            yield from (with_question_inside(row, lang) for row in read_squad(file))
+            yield from (question_row(row, lang) for row in read_squad(file))
         else:
             errors: list[InputError] = []
             columns = {"text": text_column} if text_column else None

@@ -14,10 +14,10 @@ from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
 from finspacy.training.own.inputs import Log
 from finspacy.training.own.negatives import draw_negatives
-from finspacy.training.own.spans import sentence_numbers, sentences_of
+from finspacy.training.own.spans import with_labels
 from finspacy.training.own.splits import Parts, split_records
 from finspacy.training.own.word2vec import learn_vectors, split_words
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 
 NEGATIVES_A_POSITIVE = 1  # as in the paper; with more, a model learns the gap that a keyword leaves
 LEAST_POSITIVES = 10
@@ -61,10 +61,7 @@ def keyword_pattern(lang: str, keywords: Sequence[str]) -> re.Pattern[str]:
 def _labelled(row: Record, lang: str, log: Log) -> Record | None:
     cells = row["cells"]
     if isinstance(cells.get("uncertain"), list):
-        flags = {
-            key: sentence_numbers(row, cells[key], lang) for key in ("uncertain", "hedged") if key in cells
-        }
-        return row | flags | {"sentences": sentences_of(row, lang)}
+        return with_labels(row, {key: cells.get(key) for key in ("uncertain", "hedged", "topics")}, lang)
     answer = str(cells.get("uncertain", cells.get("uncertainty"))).lower()
     if answer in ANSWERS:
         return row | {"uncertainty": ANSWERS[answer]}

@@ -10,8 +10,8 @@ from finspacy.errors import InputError
 from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
 from finspacy.training.own.inputs import Log, column_of
-from finspacy.training.own.spans import sentence_numbers, sentences_of
-from finspacy.training.sources import Record
+from finspacy.training.own.spans import with_labels
+from finspacy.training.records import Record
 from finspacy.training.stance import NUMBER, SIDES, read_scale, split_stance
 
 STANCE_COLUMNS = (
@@ -76,8 +76,11 @@ def _key_sentence(row: Record, text: str, key: Any, lang: str, log: Log) -> Reco
     """`text` is the row's without its stance. A table quotes the sentence or counts from 1; JSONL from 0."""
     sentences = sentence_bounds(text, rules_for(lang))
     if not isinstance(key, str):
-        (number,) = sentence_numbers(row, [key], lang)
-        offset = sentences_of(row, lang)[number][1] - 1 - (len(row["text"]) - len(text))
+        offset = (
+            with_labels(row, {"key_sentence": key}, lang)["sentences"][key][1]
+            - 1
+            - (len(row["text"]) - len(text))
+        )
     elif key.isdecimal():
         offset = sentences[int(key) - 1][0] if 0 < int(key) <= len(sentences) else -1
     else:

@@ -8,7 +8,7 @@ from pathlib import Path
 from finspacy.errors import InputError
 from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 
 
 def is_squad(path: Path) -> bool:
@@ -30,31 +30,37 @@ def read_squad(path: Path) -> Iterator[Record]:
 
 
 def _row(context: str, question: Record) -> Record:
-    asked = question["question"].strip()
-    text = context if asked in context else f"{context}\n\n{asked}"
-    reasons = (
+    answers = (
         {"start": a["answer_start"], "end": a["answer_start"] + len(a["text"]), "text": a["text"]}
         for a in question["answers"]
     )
-    forecast = {
-        "forecast": [text.rindex(asked), text.rindex(asked) + len(asked)],
-        "reason": next(reasons, None),
-    }
-    return {"text": text, "document": context, "asked": True, "cells": {"forecasts": [forecast]}}
+    return {"document": context, "question": question["question"].strip(), "answer": next(answers, None)}
 
 
-def with_question_inside(row: Record, lang: str) -> Record:
+def question_row(row: Record, lang: str) -> Record:
     """A reason is sought a few sentences to each side of its forecast, so the question goes in the middle."""
-    (labels,), context = row["cells"]["forecasts"], row["document"]
-    reason, sentences = labels["reason"], sentence_bounds(context, rules_for(lang))
-    if row["text"] == context or len(sentences) < 2:
-        return row
-    middle = sentences[len(sentences) // 2][0]
-    question = row["text"][slice(*labels["forecast"])]
-    if reason and reason["end"] > middle:
-        if reason["start"] < middle:
-            return row
-        reason = reason | {edge: reason[edge] + len(question) + 4 for edge in ("start", "end")}
-    forecast = {"forecast": [middle + 2, middle + 2 + len(question)], "reason": reason}
-    text = f"{context[:middle]}\n\n{question}\n\n{context[middle:]}"
-    return row | {"text": text, "cells": {"forecasts": [forecast]}}
+    context, question, answer = row["document"], row["question"], row["answer"]
+    starts = [start for start, _ in sentence_bounds(context, rules_for(lang))]
+    middle = starts[len(starts) // 2] if len(starts) > 1 else len(context)
+    if answer and answer["start"] < middle < answer["end"]:
+        middle = len(context)
+    if (quoted := context.rfind(question)) >= 0:
+        text, forecast = context, {"forecast": [quoted, quoted + len(question)], "reason": answer}
+    else:
+        text, forecast = insert_question(context, question, answer, middle)
+    return {
+        "text": text,
+        "document": context,
+        "place": row["place"],
+        "asked": True,
+        "cells": {"forecasts": [forecast]},
+    }
+
+
+def insert_question(context: str, question: str, answer: Record | None, at: int) -> tuple[str, Record]:
+    """The text with the question as a paragraph at this offset, and the two as a forecast and its reason."""
+    before, after = context[:at] + "\n\n" * (at > 0), "\n\n" * (at < len(context)) + context[at:]
+    text = before + question + after
+    if answer and answer["start"] >= at:
+        answer = answer | {edge: answer[edge] + len(text) - len(context) for edge in ("start", "end")}
+    return text, {"forecast": [len(before), len(before) + len(question)], "reason": answer}

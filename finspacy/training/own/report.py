@@ -13,10 +13,8 @@ class Report:
     texts: dict[str, int]  # in the train, dev and test parts
     left_out: dict[str, list[str]]  # for each cause, the places
     step: int  # whose weights were kept; 0 for those that training began with
-    scores: dict[
-        str, dict[str, float]
-    ]  # on the test part, for yours, start (with `model`), shipped, baseline
-    baseline: str
+    scores: dict[str, dict[str, float]]  # on the test part: yours, start (with `model`), shipped, baseline
+    baseline: str | None
 
     def __str__(self) -> str:
         count = self.texts["test"]
@@ -24,13 +22,14 @@ class Report:
         lines = [
             f"{self.component} on {count:,} test texts, which neither trained it nor picked its checkpoint:"
         ]
-        lines.append(" " * 22 + "".join(f"{column:>10}" for column in self.scores))
+        lines.append(" " * 28 + "".join(f"{column:>10}" for column in self.scores))
         for name in measures:
             cells = (f"{scores[name]:.3f}" if name in scores else "-" for scores in self.scores.values())
-            lines.append(f"{name:22}" + "".join(f"{cell:>10}" for cell in cells))
-        lines.append(f"The baseline: {self.baseline}.")
+            lines.append(f"{name:28}" + "".join(f"{cell:>10}" for cell in cells))
+        if self.baseline:
+            lines.append(f"The baseline: {self.baseline}.")
         if count < FEW_TEST_TEXTS:
             lines.append(f"With so few texts, chance moves a score by about {count**-0.5:.2f} either way.")
         if not self.step:
-            lines.append("No checkpoint beat the starting weights on the dev part, so those were kept.")
+            lines.append("The starting weights scored best on the dev part, so those were kept.")
         return "\n".join([*lines, f"Saved to {self.output}"])

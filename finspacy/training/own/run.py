@@ -2,27 +2,31 @@
 
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import spacy
 from spacy.language import Language
 from thinc.api import fix_random_seed
 
 from finspacy.errors import InputError
-from finspacy.loading import add_pipes, load
+from finspacy.lang import LANGUAGES
+from finspacy.loading import DEFAULT_PIPES, add_pipes, load
 from finspacy.pipeline.base import HeadPipe
 from finspacy.training.own import starts
 from finspacy.training.own.baselines import BASELINES
-from finspacy.training.own.fitting import fit, score
+from finspacy.training.own.fitting import fit, part_of, pipe_of, score
 from finspacy.training.own.inputs import Log, read_inputs
 from finspacy.training.own.negatives import DEFAULT_WAY, WAYS
 from finspacy.training.own.news import uncertainty_parts
 from finspacy.training.own.notes import note_records
-from finspacy.training.own.pipes import threads_for
 from finspacy.training.own.report import Report
-from finspacy.training.own.spans import span_records
+from finspacy.training.own.spans import labelled_records
 from finspacy.training.own.splits import PARTS, check_classes, split_records
+from finspacy.training.own.word2vec import split_words
+from finspacy.training.records import make_example
+from finspacy.training.run import save
 
 Location = str | PathLike[str]
 
@@ -53,7 +57,7 @@ def train(
 ) -> Report:
     """Train one component of the shipped pipeline, or of `model`, and save the whole pipeline to `output`."""
     folder, log = Path(output), Log(progress)
-    _check_options(component, folder, negatives, steps)
+    _check_options(folder, negatives, steps)
     if from_scratch and (encoder or freeze_encoder):
         raise InputError(
             "--from-scratch trains a new small encoder; leave out --encoder and --freeze-encoder"
@@ -62,10 +66,9 @@ def train(
         raise InputError("stances and key sentences train only fin_salience")
     if component != "fin_uncertainty" and (keywords or negatives != DEFAULT_WAY):
         raise InputError("keywords and negatives train only fin_uncertainty")
-    nlp = _whole_pipeline(model, lang)
-    # With a vocabulary of its own: the saved one would otherwise list every word of the user's notes.
-    tokenizer = spacy.blank(nlp.vocab.lang, config={"nlp": {"tokenizer": nlp.config["nlp"]["tokenizer"]}})
     fix_random_seed(0)
+    nlp = _whole_pipeline(model, lang, component)
+    pipe, tokenizer = pipe_of(nlp, component), part_of(nlp, component)
 
     paths = map(Path, [inputs] if isinstance(inputs, str | PathLike) else inputs)
     try:
@@ -77,42 +80,43 @@ def train(
                 note_records(rows, nlp.vocab.lang, stance_column, key_column, stances or {}, log), log
             )
         else:
-            parts = split_records(span_records(rows, component, tokenizer, log), log)
+            parts = split_records(labelled_records(rows, pipe, tokenizer, log), log)
     finally:
         log.show_skipped()
-    check_classes(parts, component)
+    check_classes(parts, pipe)
     texts = {part: len(parts[part]) for part in reversed(PARTS)}
     log.show("texts: " + ", ".join(f"{count:,} {part}" for part, count in texts.items()))
 
     if component == "fin_causal" and not model:
         log.show("fin_causal starts from the clues that fin_clues finds; to teach new ones, train that first")
 
-    test = (component, tokenizer, parts["test"])
-    before = {"start": score(nlp, *test)} if model else {}
+    before = {"start": score(nlp, component, parts["test"])} if model and pipe.cfg["trained"] else {}
+    sample = [make_example(tokenizer, record) for record in parts["train"][:10]]
     if encoder:
-        recipe = starts.from_encoder(
-            nlp, component, tokenizer, parts["train"], str(encoder), bool(freeze_encoder)
-        )
+        plan = starts.from_encoder(nlp, component, sample, str(encoder), bool(freeze_encoder))
     elif from_scratch:
-        recipe = starts.from_nothing(nlp, component, tokenizer, parts["train"])
+        words = split_words(dict.fromkeys(record["text"] for record in parts["train"]), tokenizer)
+        plan = starts.from_nothing(nlp, component, sample, words)
     else:
         # Keyword labels are too crude to improve an encoder that has learnt from real ones.
-        frozen = "by_keyword" in parts["train"][0] if freeze_encoder is None else freeze_encoder
-        recipe = starts.from_weights(nlp, component, frozen)
-    folder.mkdir(parents=True, exist_ok=True)  # a place that cannot be written fails now, not after training
-    with threads_for(nlp):
-        step = fit(nlp, component, tokenizer, parts, recipe, steps, log)
-    nlp.to_disk(folder)
+        frozen = parts["train"][0].get("by_keyword") if freeze_encoder is None else freeze_encoder
+        plan = starts.from_weights(nlp, component, sample, frozen)
+    folder.resolve().parent.mkdir(parents=True, exist_ok=True)
+    # A place that cannot be written fails now, and not after training.
+    TemporaryDirectory(dir=folder.resolve().parent).cleanup()
+    step = fit(nlp, component, parts, plan, steps, log.show)
+    save(nlp, folder)
 
-    description, baseline = BASELINES[component]
-    scores = {"yours": score(nlp, *test), **before, "shipped": score(load(nlp.vocab.lang), *test)}
-    scores["baseline"] = score(nlp, *test, baseline(parts["train"]))
+    scores = {"yours": score(nlp, component, parts["test"]), **before}
+    if component in DEFAULT_PIPES and nlp.vocab.lang in LANGUAGES:
+        scores["shipped"] = score(load(nlp.vocab.lang), component, parts["test"])
+    description, baseline = BASELINES.get(component, (None, None))
+    if baseline:
+        scores["baseline"] = score(nlp, component, parts["test"], baseline(parts["train"]))
     return Report(component, folder, texts, dict(log.skipped), step, scores, description)
 
 
-def _check_options(component: str, folder: Path, negatives: str, steps: int | None) -> None:
-    if component not in BASELINES:
-        raise InputError(f"cannot train {component!r}; choose one of {', '.join(BASELINES)}")
+def _check_options(folder: Path, negatives: str, steps: int | None) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not an empty folder; name a new one")
     if negatives not in WAYS:
@@ -121,10 +125,16 @@ def _check_options(component: str, folder: Path, negatives: str, steps: int | No
         raise InputError(f"steps must be at least 1, not {steps}")
 
 
-def _whole_pipeline(model: Location | None, lang: str | None) -> Language:
+def _whole_pipeline(model: Location | None, lang: str | None, component: str) -> Language:
     nlp = add_pipes(load(str(model or lang or "ja")))
     if lang and lang != nlp.vocab.lang:
         raise InputError(f"{model} is a pipeline for {nlp.vocab.lang!r}, not for {lang!r}")
+    if component not in nlp.pipe_factories.values() and nlp.has_factory(component):
+        with suppress(ValueError):  # a component that needs settings is no head
+            nlp.add_pipe(component)
+    heads = [nlp.pipe_factories[name] for name, pipe in nlp.components if isinstance(pipe, HeadPipe)]
+    if component not in heads:
+        raise InputError(f"cannot train {component!r}; choose one of {', '.join(heads)}, or a package's head")
     # Weights load on first use, and missing ones should not come to light when the result is saved.
     for _, pipe in nlp.components:
         if isinstance(pipe, HeadPipe):

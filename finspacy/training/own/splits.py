@@ -3,10 +3,11 @@
 import hashlib
 import re
 import unicodedata
+from typing import Any
 
 from finspacy.errors import InputError
 from finspacy.training.own.inputs import Log
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 
 Parts = dict[str, list[Record]]
 
@@ -65,7 +66,7 @@ def _without_leaks(parts: Parts, log: Log) -> Parts:
     return kept
 
 
-def check_classes(parts: Parts, component: str) -> None:
+def check_classes(parts: Parts, pipe: Any) -> None:
     """Refuse data that a constant answer would fit, or that leaves nothing to score."""
     if empty := [part for part in PARTS if not parts[part]]:
         raise InputError(f"too few rows: the {empty[-1]} part is empty; add some, or change their `split`")
@@ -73,13 +74,15 @@ def check_classes(parts: Parts, component: str) -> None:
     if len(sides) == 1:
         name = ("neutral", "positive", "negative")[sides.pop()]  # type: ignore[index]
         raise InputError(f"one class: every stance in the training part is {name}; add rows with another")
-    if component == "fin_uncertainty" and all(map(_is_all_uncertain, parts["train"])):
+    if pipe.factory == "fin_uncertainty" and all(map(_is_all_uncertain, parts["train"])):
         raise InputError("one class: every text in the training part is uncertain; add some that are not")
     for part in reversed(PARTS):
-        if not any(_has_label(record, component) for record in parts[part]):
+        if pipe.factory != "fin_salience" and not any(
+            r.get(key) for r in parts[part] for key in pipe.label_keys
+        ):
             raise InputError(
                 f"one class, or too few rows: none of the {len(parts[part]):,} texts in the {part} part "
-                f"has anything for {component} to find"
+                f"has anything for {pipe.factory} to find"
             )
 
 
@@ -87,8 +90,3 @@ def _is_all_uncertain(record: Record) -> bool:
     if "uncertain" in record:
         return len(set(record["uncertain"])) == len(record["sentences"])
     return record["uncertainty"] >= 0.5
-
-
-def _has_label(record: Record, component: str) -> bool:
-    found = ("forecasts", "forecast", "other_forecasts", "uncertain", "uncertainty")
-    return component == "fin_salience" or any(record.get("relations", ())) or any(map(record.get, found))

@@ -11,6 +11,7 @@ from finspacy.errors import InputError
 from finspacy.lang import rules_for
 from finspacy.ml.lstm_encoder import VECTOR_SCALE, VECTOR_WIDTH, LstmEncoder
 
+GENSIM = 'word2vec; on Python 3.13 or earlier, run: pip install "finspacy[word2vec]"'
 WORDS_READ = 2_000_000  # a small corpus is read more often, until about this many
 
 
@@ -25,7 +26,10 @@ def split_words(texts: Iterable[str], tokenizer: Language) -> list[list[str]]:
 
 def learn_vectors(texts: list[list[str]]) -> Any:
     """gensim's KeyedVectors, centred, with unit variance."""
-    from gensim.models import Word2Vec  # slow to import, and most runs need none
+    try:
+        from gensim.models import Word2Vec
+    except ImportError:
+        raise InputError(f"--from-scratch and all --negatives but random need {GENSIM}") from None
 
     # One worker, so that a run can be repeated.
     model = Word2Vec(vector_size=VECTOR_WIDTH, min_count=2, workers=1)

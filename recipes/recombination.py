@@ -2,12 +2,23 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from spacy.util import registry
 
 from finspacy.annotations import FORECAST_ROLES, RELATION_ROLES
-from finspacy.training.sources import Record
+from finspacy.training.records import Record
 
 LABELS = {"relations": RELATION_ROLES, "forecasts": FORECAST_ROLES}
+SHARES = {"causal_ja_filings": 0.3, "more_filings": 0.3, "written_filings": 0.2, "written_hard_filings": 0.2}
+UNMOVED = ("facts", "scopes", "drivers", "clues")  # a record with such spans is left as it is
+
+
+@registry.misc("recipes.Recombine.v1")
+def make_augmenter(shares: dict[str, float] = SHARES) -> Callable:
+    """`shares` says what share of a set's causes are swapped for others of that set at each reading."""
+    return lambda name, records: partial(Recombiner(records), share=shares[name]) if name in shares else None
 
 
 class Recombiner:
@@ -21,6 +32,8 @@ class Recombiner:
 
     def __call__(self, record: Record, share: float) -> Record:
         """The record with about this share of its causes replaced."""
+        if any(map(record.get, UNMOVED)):
+            return record
         edge = len(record["text"])
         # From the end, so that the places still to come do not move.
         for slot, (start, end) in sorted(_free_causes(record), key=lambda cause: -cause[1][1]):
@@ -73,4 +86,5 @@ def _replaced(record: Record, start: int, end: int, cause: Record) -> Record:
     changed["relations"] += [_moved(row, RELATION_ROLES, 0, start) for row in cause["relations"]]
     if "sentences" in record:
         changed["sentences"] = [[at + shift * (at >= end) for at in span] for span in record["sentences"]]
+    record = {key: value for key, value in record.items() if key != "text_md5"}
     return record | changed | {"text": record["text"][:start] + cause["text"] + record["text"][end:]}

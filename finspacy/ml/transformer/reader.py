@@ -12,7 +12,7 @@ from finspacy.ml.architectures import with_head
 from finspacy.ml.heads import ForecastHead
 from finspacy.ml.layout import Layout
 from finspacy.ml.pointer import ABSENT, Anchors, SpanPointer
-from finspacy.transformer.listener import Listener
+from finspacy.ml.transformer.listener import Listener
 
 QUESTIONS_AT_ONCE = 128
 QUESTION_MARKS = ("?", "？")
@@ -39,7 +39,8 @@ class ReasonReader(SpanPointer):
         firsts, stops = self.window(layout, anchors)
         starts, ends = spans[:, 0].T
         kept = (starts == ABSENT) | ((starts >= firsts) & (ends <= stops))
-        if not kept.any():
+        # Calibration freezes the head, and would otherwise run the encoder at each of its iterations.
+        if not kept.any() or not self.edges.weight.requires_grad:
             return rows.new_zeros(())
         *reading, shifts = self._read(layout, Anchors(anchors.starts[kept], anchors.ends[kept]))
         return super().loss(*reading, _shifted(spans[kept], shifts))  # type: ignore[arg-type, call-arg]
@@ -63,7 +64,7 @@ class ReasonReader(SpanPointer):
         ]
         upstream = self.listener.upstream
         rows = upstream.model.encode(
-            passages.docs, questions, torch.is_grad_enabled() and bool(upstream.lesson)
+            passages.docs, questions, torch.is_grad_enabled() and bool(upstream.batch)
         )
         shifts = passages.doc_starts - firsts
         return rows, passages, Anchors(*(edge.clip(firsts, stops) + shifts for edge in anchors)), shifts

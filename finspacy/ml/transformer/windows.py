@@ -10,8 +10,8 @@ from spacy.attrs import IDX, LENGTH, ORTH
 from spacy.tokens import Doc
 
 from finspacy.annotations import find_sentences
-from finspacy.transformer import wordpieces
-from finspacy.transformer.wordpieces import Frame, Pieces
+from finspacy.ml.transformer import wordpieces
+from finspacy.ml.transformer.wordpieces import Frame, Pieces
 
 MOST_CHARACTERS = 2_000  # in one call of the tokenizer: Sudachi has a limit, and aligning is not linear
 OVERHANGS = 4  # a wordpiece reaches 0, 1, 2 or more characters past each end of a token

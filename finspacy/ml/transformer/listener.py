@@ -29,7 +29,7 @@ def _init(model: Listener, X: list[Doc], Y: object = None) -> None:
 
 
 def _forward(model: Listener, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    lesson = model.upstream.lesson
-    if is_train and lesson and lesson.docs == docs:
-        return lesson.vectors, lesson.add_gradient
+    batch = model.upstream.batch
+    if is_train and batch and batch.docs == docs:
+        return batch.vectors, batch.add_gradient
     return model.upstream.vectors_of(docs), list

@@ -13,12 +13,12 @@ from thinc.api import Model, Optimizer
 from thinc.types import Floats2d
 
 from finspacy.errors import PipelineError
+from finspacy.ml.transformer.encoder import TransformerEncoder
+from finspacy.ml.transformer.listener import NO_ENCODER, Listener
 from finspacy.pipeline.base import annotated, batches_of
-from finspacy.transformer.encoder import TransformerEncoder
-from finspacy.transformer.listener import NO_ENCODER, Listener
 
 
-class Memory:
+class VectorCache:
     """Which Docs have passed, and the vectors of each thread's latest."""
 
     def __init__(self) -> None:
@@ -26,11 +26,11 @@ class Memory:
         self.latest = threading.local()
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return Memory, ()
+        return VectorCache, ()
 
 
-class Lesson:
-    """A training batch. It gathers the gradients of however many heads send one."""
+class TrainingBatch:
+    """Gathers the gradients of however many heads send one."""
 
     def __init__(self, model: TransformerEncoder, docs: list[Doc]):
         self.docs, self.xp = docs, model.ops.xp
@@ -48,8 +48,8 @@ class SharedTransformer(Tok2Vec):
 
     def __init__(self, nlp: Language, name: str, model: Model):
         super().__init__(nlp.vocab, model, name)
-        self.memory = Memory()
-        self.lesson: Lesson | None = None
+        self.cache = VectorCache()
+        self.batch: TrainingBatch | None = None
 
     def find_listeners(self, component: Any) -> None:
         model = getattr(component, "model", None)
@@ -67,17 +67,17 @@ class SharedTransformer(Tok2Vec):
         return self.model.predict(list(docs))
 
     def set_annotations(self, docs: Sequence[Doc], vectors: list[Floats2d]) -> None:
-        self.memory.passed.update(docs)
-        self.memory.latest.vectors = WeakKeyDictionary(zip(docs, vectors, strict=True))
+        self.cache.passed.update(docs)
+        self.cache.latest.vectors = WeakKeyDictionary(zip(docs, vectors, strict=True))
 
     def vectors_of(self, docs: list[Doc]) -> list[Floats2d]:
-        if not all(doc in self.memory.passed for doc in docs):
+        if not all(doc in self.cache.passed for doc in docs):
             raise PipelineError(NO_ENCODER)
-        known = getattr(self.memory.latest, "vectors", {})
+        known = getattr(self.cache.latest, "vectors", {})
         # A component in between may have read far ahead, or merged tokens.
         if not all(doc in known and len(known[doc]) == len(doc) for doc in docs):
             self.set_annotations(docs, self.predict(docs))
-        return [self.memory.latest.vectors[doc] for doc in docs]
+        return [self.cache.latest.vectors[doc] for doc in docs]
 
     def update(
         self,
@@ -88,20 +88,20 @@ class SharedTransformer(Tok2Vec):
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
         """The heads have the losses. The encoder keeps the dropout that it was pretrained with."""
-        self._end_lesson()
-        self.lesson = Lesson(self.model, [example.predicted for example in examples])
+        self._backprop()
+        self.batch = TrainingBatch(self.model, [example.predicted for example in examples])
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
-        self._end_lesson()
+        self._backprop()
         self.model.finish_update(sgd)
 
-    def _end_lesson(self) -> None:
-        if self.lesson and self.lesson.gradient is not None:
-            self.lesson.backprop([self.lesson.gradient])
-            self.lesson = None
+    def _backprop(self) -> None:
+        if self.batch and self.batch.gradient is not None:
+            self.batch.backprop([self.batch.gradient])
+            self.batch = None
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None

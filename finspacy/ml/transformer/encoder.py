@@ -17,8 +17,8 @@ from torch.nn.utils import parameters_to_vector
 from finspacy.errors import PipelineError
 from finspacy.ml.layers import pick, ranges, to_device_of
 from finspacy.ml.shim import ModuleShim, shim_of
-from finspacy.transformer.precision import check_precision, for_inference, forget_copies, number_format
-from finspacy.transformer.windows import MARK_ROWS, Window, Windows
+from finspacy.ml.transformer.precision import check_precision, for_inference, forget_copies, number_format
+from finspacy.ml.transformer.windows import MARK_ROWS, Window, Windows
 
 MARK_WIDTH = 64
 MARK_SCALE = 4  # lets the marks grow from zero to the size of the encoder's output within a short run

@@ -11,8 +11,8 @@ import srsly
 from finspacy.errors import InputError
 from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
-from finspacy.training.own.questions import is_squad, read_squad
-from finspacy.training.sources import Record
+from finspacy.training.own.questions import insert_question, is_squad, read_squad
+from finspacy.training.records import Record
 
 NEIGHBOURS = 2  # sentences kept on each side of the answer's
 DEV_SHARE, MOST_DEV = 0.05, 300
@@ -50,20 +50,21 @@ def _rows(source: Path) -> Iterator[Record]:
 
 def _as_forecast(row: Record, lang: str) -> Record | None:
     """The question stands among the sentences near its answer, as a forecast does near its reason."""
-    [labels] = row["cells"]["forecasts"]
-    context, answer = row["document"], labels["reason"]
+    context, answer = row["document"], row["answer"]
     if not answer:
         return None
-    question = row["text"][slice(*labels["forecast"])].rstrip("?？。. ") + "?"
+    question = row["question"].rstrip("?？。. ") + "?"
     starts = [start for start, _ in sentence_bounds(context, rules_for(lang))[1:]]
     before = [0, *(start for start in starts if start <= answer["start"])][-1 - NEIGHBOURS :]
     after = [*(start for start in starts if start >= answer["end"]), len(context)][: 1 + NEIGHBOURS]
-    place = random.choice(before + after)
-    opening = context[before[0] : place] + "\n\n" if place > before[0] else ""
-    text = f"{opening}{question}\n\n{context[place : after[-1]]}"
-    shift = len(opening) + len(question) + 2 - place if place <= answer["start"] else -before[0]
-    reason = [answer["start"] + shift, answer["end"] + shift]
-    if text[slice(*reason)] != answer["text"] or rules_for(lang).is_foreign(text):
+    first, at = before[0], random.choice(before + after)
+    answer = answer | {edge: answer[edge] - first for edge in ("start", "end")}
+    text, forecast = insert_question(context[first : after[-1]], question, answer, at - first)
+    reason = [forecast["reason"]["start"], forecast["reason"]["end"]]
+    if (
+        text[slice(*reason)] != answer["text"]
+        or not answer["text"].strip()
+        or rules_for(lang).is_foreign(text)
+    ):
         return None
-    forecast = {"forecast": [len(opening), len(opening) + len(question)], "reason": reason}
-    return {"text": text, "forecasts": [forecast]}
+    return {"text": text, "forecasts": [forecast | {"reason": reason}]}
