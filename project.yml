@@ -83,10 +83,10 @@ assets:
     extra: true
 
 workflows:
-  all: [unpack, convert, vectors, pretrain, train, assemble, evaluate, ranker, package]
-  transformer: [unpack, convert, train_transformer, evaluate_transformer, assemble_transformer, package_transformer]
+  all: [unpack, convert, vectors, pretrain, train, evaluate, ranker, package]
+  transformer: [unpack, convert, train_transformer, evaluate_transformer, package_transformer]
   # The general questions are share-alike, and so may the result be.
-  two_step: [unpack, convert, questions, first_step, second_step, evaluate_transformer, assemble_transformer, package_transformer]
+  two_step: [unpack, convert, questions, first_step, second_step, evaluate_transformer, package_transformer]
   yamaoka: [unpack, yamaoka_survey, yamaoka_movies]
   takamine: [unpack, takamine_orders, takamine_clues, takamine_patterns, takamine_evidence]
   kuwana: [unpack, kuwana_negatives]
@@ -119,26 +119,18 @@ commands:
     outputs: ["${vars.work}/${vars.lang}/encoder.safetensors"]
 
   - name: train
-    help: Train the encoder and its five heads together
+    help: Train the encoder and its heads together, calibrate them on dev, and save the pipeline
     script:
       - >-
-        python -m spacy train configs/small_${vars.lang}.cfg --output ${vars.work}/${vars.lang}/small
+        python -m finspacy.training train configs/small_${vars.lang}.cfg ${vars.work}/${vars.lang}
+        --code recipes/recombination.py --corpora.train.augmenter recipes.Recombine.v1
         --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
         --paths.encoder ${vars.work}/${vars.lang}/encoder.safetensors --paths.distilled ${vars.distilled}
-        --training.max_steps ${vars.steps} --gpu-id ${vars.gpu}
+        --steps ${vars.steps} --gpu-id ${vars.gpu}
     deps:
       - configs/small_${vars.lang}.cfg
       - ${vars.work}/${vars.lang}/corpus
       - ${vars.work}/${vars.lang}/encoder.safetensors
-    outputs: ["${vars.work}/${vars.lang}/small/model-best"]
-
-  - name: assemble
-    help: Give each head its copy of the encoder, calibrate it on dev, and save the pipeline
-    script:
-      - >-
-        python -m recipes assemble ${vars.work}/${vars.lang}/small/model-best
-        ${vars.work}/${vars.lang}/corpus/dev ${vars.work}/${vars.lang}
-    deps: ["${vars.work}/${vars.lang}/small/model-best", "${vars.work}/${vars.lang}/corpus"]
     outputs: ["${vars.work}/${vars.lang}/pipeline"]
 
   - name: evaluate
@@ -173,26 +165,26 @@ commands:
     help: Fine-tune a Hugging Face encoder and the five heads together
     script:
       - >-
-        python -m spacy train configs/transformer_${vars.lang}.cfg --output ${vars.work}/${vars.lang}/transformer/trained
+        python -m finspacy.training train configs/transformer_${vars.lang}.cfg ${vars.work}/${vars.lang}/transformer
         --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
-        --paths.encoder ${vars.encoder} --training.max_steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
+        --paths.encoder ${vars.encoder} --steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
     deps: ["configs/transformer_${vars.lang}.cfg", "${vars.work}/${vars.lang}/corpus"]
-    outputs: ["${vars.work}/${vars.lang}/transformer/trained/model-last"]
+    outputs: ["${vars.work}/${vars.lang}/transformer/pipeline"]
 
   - name: distil
     help: Have the transformer label public text, for `train`
     script:
       - >-
-        python -m recipes distil ${vars.work}/${vars.lang}/transformer/trained/model-last
+        python -m recipes distil ${vars.work}/${vars.lang}/transformer/pipeline
         ${vars.work}/${vars.lang}/corpus/unlabelled/passages.jsonl ${vars.work}/${vars.lang}/distilled.jsonl --gpu-id ${vars.gpu}
-    deps: ["${vars.work}/${vars.lang}/transformer/trained/model-last", "${vars.work}/${vars.lang}/corpus"]
+    deps: ["${vars.work}/${vars.lang}/transformer/pipeline", "${vars.work}/${vars.lang}/corpus"]
     outputs: ["${vars.work}/${vars.lang}/distilled.jsonl"]
 
   - name: questions
     help: Convert the general questions, which `spacy project assets --extra` fetches
     script:
       - >-
-        python -m finspacy.transformer questions ${vars.lang} ${vars.assets}/corpora/${vars.questions}
+        python -m recipes questions ${vars.lang} ${vars.assets}/corpora/${vars.questions}
         ${vars.work}/${vars.lang}/questions
     outputs: ["${vars.work}/${vars.lang}/questions"]
 
@@ -211,33 +203,24 @@ commands:
     help: As train_transformer, but from the first step's weights
     script:
       - >-
-        python -m spacy train configs/transformer_${vars.lang}.cfg --output ${vars.work}/${vars.lang}/transformer/trained
+        python -m finspacy.training train configs/transformer_${vars.lang}.cfg ${vars.work}/${vars.lang}/transformer
         --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
         --paths.start ${vars.work}/${vars.lang}/transformer/first_step/model-last
-        --paths.encoder ${vars.encoder} --training.max_steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
+        --paths.encoder ${vars.encoder} --steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
     deps:
       - configs/transformer_${vars.lang}.cfg
       - ${vars.work}/${vars.lang}/corpus
       - ${vars.work}/${vars.lang}/transformer/first_step/model-last
-    outputs: ["${vars.work}/${vars.lang}/transformer/trained/model-last"]
+    outputs: ["${vars.work}/${vars.lang}/transformer/pipeline"]
 
   - name: evaluate_transformer
     help: Score the transformer pipeline on the test splits
     script:
       - >-
-        python -m finspacy.training evaluate ${vars.work}/${vars.lang}/transformer/trained/model-last
+        python -m finspacy.training evaluate ${vars.work}/${vars.lang}/transformer/pipeline
         ${vars.work}/${vars.lang}/corpus/test --output ${vars.work}/${vars.lang}/transformer/metrics.json --gpu-id ${vars.gpu}
-    deps: ["${vars.work}/${vars.lang}/transformer/trained/model-last", "${vars.work}/${vars.lang}/corpus"]
+    deps: ["${vars.work}/${vars.lang}/transformer/pipeline", "${vars.work}/${vars.lang}/corpus"]
     outputs: ["${vars.work}/${vars.lang}/transformer/metrics.json"]
-
-  - name: assemble_transformer
-    help: Save the transformer pipeline with its name and requirements
-    script:
-      - >-
-        python -m finspacy.transformer assemble ${vars.work}/${vars.lang}/transformer/trained/model-last
-        ${vars.work}/${vars.lang}/transformer/pipeline
-    deps: ["${vars.work}/${vars.lang}/transformer/trained/model-last"]
-    outputs: ["${vars.work}/${vars.lang}/transformer/pipeline"]
 
   - name: package_transformer
     help: Build a wheel of the transformer pipeline

@@ -78,6 +78,10 @@ class UncertaintyHead(nn.Module):
         logits = self.classify(sentences)
         return torch.cat([logits, self.topics(sentences)], 1) if self.knows_topics else logits
 
+    def flag_layers(self) -> list[nn.Module]:
+        """For calibration: the layers whose outputs are each a yes or a no."""
+        return [self.classify, self.topics]
+
 
 class SalienceHead(nn.Module):
     """Yamaoka §2: self-attention over sentence vectors, learnt from the document's polarity.
@@ -141,6 +145,12 @@ class CausalHead(nn.Module):
         # A token is in a clue, or ends the cause of an implicit relation.
         self.anchors = TokenTagger(width, dropout, tags=2)
         self.arguments = ArgumentPointer(width, dropout)
+
+    def flag_layers(self) -> list[nn.Module]:
+        return self.anchors.flag_layers()
+
+    def choice_layers(self) -> list[list[nn.Module]]:
+        return [[self.arguments.edges, self.arguments.nowhere]]
 
 
 class ForecastHead(nn.Module):

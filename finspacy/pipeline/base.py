@@ -118,7 +118,7 @@ class HeadPipe(TrainablePipe):
         self.load_pretrained()
         if not self.cfg["trained"] and not self._in_training:
             raise PipelineError(
-                f"{self.name} has no weights; train it on examples that have {' or '.join(self.label_keys[:3])}"
+                f"{self.name} has no weights; train it on labels such as {self.label_keys[0]!r}"
             )
         docs = list(docs)
         if docs and docs[0].lang_ != self.cfg["lang"]:
