@@ -195,7 +195,8 @@ commands:
         python -m spacy train configs/transformer_${vars.lang}.cfg --output ${vars.work}/${vars.lang}/transformer/first_step
         --paths.train ${vars.work}/${vars.lang}/questions/train --paths.dev ${vars.work}/${vars.lang}/questions/dev
         --paths.encoder ${vars.encoder} --training.max_steps ${vars.question_steps}
-        --training.optimizer.learn_rate.warmup_steps 20 --gpu-id ${vars.gpu}
+        --training.optimizer.learn_rate.warmup_steps 20
+        --training.optimizer.learn_rate.total_steps ${vars.question_steps} --gpu-id ${vars.gpu}
     deps: ["configs/transformer_${vars.lang}.cfg", "${vars.work}/${vars.lang}/questions"]
     outputs: ["${vars.work}/${vars.lang}/transformer/first_step/model-last"]
 

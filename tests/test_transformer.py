@@ -88,6 +88,7 @@ def run_training(folder, lang, kind, steps, corpus=None, gpu=-1, **paths):
     overrides = {f"paths.{name}": str(path) for name, path in paths.items()} | {
         "training.max_steps": steps,
         "training.eval_frequency": steps,
+        "training.optimizer.learn_rate.total_steps": steps,
         "training.batcher.size": 60,
         "training.optimizer.learn_rate.warmup_steps": 1,
         "training.optimizer.learn_rate.initial_rate": 0.01,

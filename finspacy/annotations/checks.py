@@ -77,7 +77,8 @@ def _list(record: Record, key: str) -> Sequence[Any]:
 def _roles(text: str, row: Any, roles: Sequence[str], required: Sequence[str]) -> Record:
     if not isinstance(row, dict) or any(row.get(role) is None for role in required):
         raise InputError(f"each record needs a span for {' and '.join(required or roles[:1])}")
-    return row | {role: _bounds(text, row[role], role) for role in roles if row.get(role) is not None}
+    spans = [role for role in roles if row.get(role) is not None and (role, row[role]) != ("scope", "part")]
+    return row | {role: _bounds(text, row[role], role) for role in spans}
 
 
 def _bounds(text: str, span: Any, role: str) -> list[int]:
