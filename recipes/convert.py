@@ -12,6 +12,7 @@ from finspacy.lang import rules_for
 from finspacy.lang.sentences import sentence_bounds
 from finspacy.training.records import Record
 from finspacy.training.stance import split_stance
+from recipes.corpora.facts import fact_sets
 from recipes.corpora.sources import Corpora
 from recipes.long_documents import long_filings, long_reports
 
@@ -42,6 +43,7 @@ def convert(lang: str, assets: Path, output: Path) -> None:
     files["train", "long_filings"] = list(long_filings(corpora))
     files["train", "long_reports"] = list(long_reports(corpora))
     files["unlabelled", "passages"] = _passages(corpora, lang)
+    files |= {("train", name): records for name, records in fact_sets(corpora, lang).items()}
     shutil.rmtree(output, ignore_errors=True)
     for (split, name), records in files.items():
         (output / split).mkdir(parents=True, exist_ok=True)
