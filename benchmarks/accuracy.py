@@ -37,14 +37,14 @@ def shown(scores: Scores, measure: str) -> str:
     return NOT_MEASURED if scores.get(measure) is None else f"{scores[measure]:.3f}"
 
 
-def to_device_of(scores: Scores, measure: str, rivals: Rivals) -> list[str]:
+def with_baselines(scores: Scores, measure: str, rivals: Rivals) -> list[str]:
     known = (f"{shown(theirs, measure)}, {name}" for name, theirs in rivals.items() if measure in theirs)
     return [shown(scores, measure), "; ".join(known)]
 
 
 def rows(title: str, scores: Scores, measures: str, rivals: Rivals | None = None) -> Iterator[list[str]]:
     for i, measure in enumerate(measures.split()):
-        yield ["" if i else title, f"`{measure}`", *to_device_of(scores, measure, rivals or {})]
+        yield ["" if i else title, f"`{measure}`", *with_baselines(scores, measure, rivals or {})]
 
 
 def causes(
@@ -131,14 +131,14 @@ def japanese(figures: Figures, nlp: Language) -> None:
     figures.publish(ACCURACY, "calibration", calibration.HEADER, bands)
 
     summary = (
-        ["Cause-effect pairs in 決算短信, F1", *to_device_of(causal_scores[TANSHIN], "pair_f1", {})],
+        ["Cause-effect pairs in 決算短信, F1", *with_baselines(causal_scores[TANSHIN], "pair_f1", {})],
         [
             "Survey comments on the right side, good or bad",
-            *to_device_of(polarity, "polarity_accuracy", n_grams),
+            *with_baselines(polarity, "polarity_accuracy", n_grams),
         ],
         [
             "The right evidence for a reason comes first",
-            *to_device_of(evidence.scores, "evidence_given_reason", bm25),
+            *with_baselines(evidence.scores, "evidence_given_reason", bm25),
         ],
     )
     figures.publish(README, "accuracy", ("Japanese test sets", "Score", "Baseline"), summary)

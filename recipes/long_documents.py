@@ -53,7 +53,7 @@ def _drawn(paragraphs: list[str], count: int, lang: str) -> Iterator[Record]:
 
 
 def _joined(parts: Iterable[Record], review: Record) -> Record:
-    """The parts as one text, with the review's key sentences, and boilerplate if every part has it labelled."""
+    """The parts as one text, with the review's key sentences. Boilerplate is kept if every part labels it."""
     whole: Record = {
         "id": review["id"],
         "text": "",

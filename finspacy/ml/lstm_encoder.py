@@ -6,11 +6,14 @@ from torch import Tensor, nn
 
 from finspacy.ml.cpu import SMALL_ENCODER_IN_BFLOAT16
 from finspacy.ml.layers import BiLSTM, Linear, Padding, pick
+from finspacy.ml.numbers import COMPARISONS
+from finspacy.ml.upgrades import zeros_where_missing
 from finspacy.ml.words import HASHED_ROWS, WORD_COLUMNS
 
 VECTOR_WIDTH = 160
 VECTOR_SCALE = 32  # vectors are stored as int8: unit variance times this
 HASHED_WIDTH = 48
+MARK_SCALE = 8  # lets marks that start at zero grow as large as a word's embedding
 
 
 class LstmEncoder(nn.Module):
@@ -24,6 +27,8 @@ class LstmEncoder(nn.Module):
         self.hashed = nn.Parameter(torch.randn(HASHED_ROWS, HASHED_WIDTH) * 0.3)
         self.mix = Linear(2 * VECTOR_WIDTH + 4 * HASHED_WIDTH, width)
         self.mix.least_rows = 1  # bfloat16 would magnify a last digit that varied with the batch
+        self.comparison_marks = nn.Parameter(torch.zeros(COMPARISONS, width))
+        zeros_where_missing(self, "comparison_marks")
         self.lstms = nn.ModuleList(BiLSTM(width, width) for _ in range(depth))
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
         self.dropout = nn.Dropout(dropout)
@@ -33,22 +38,24 @@ class LstmEncoder(nn.Module):
         hashed = pick(self.hashed, features[:, WORD_COLUMNS:])
         return self.mix(torch.cat([vectors.flatten(1), hashed.flatten(1)], dim=1))
 
-    def contextualise(self, rows: Tensor, lengths: np.ndarray) -> Tensor:
+    def contextualise(self, rows: Tensor, lengths: np.ndarray, comparisons: np.ndarray | None) -> Tensor:
         padding = Padding(lengths, rows)
         rows = self.norms[0](rows)
+        if comparisons is not None:
+            rows = rows.add(pick(self.comparison_marks, comparisons), alpha=MARK_SCALE)
         for lstm, norm in zip(self.lstms, self.norms[1:], strict=True):  # type: ignore[arg-type]
             inputs = self.dropout(rows.bfloat16() if torch.is_autocast_enabled("cpu") else rows)
             # An LSTM's output is much smaller than its normalised input.
             rows = norm(rows.add(lstm(inputs, padding), alpha=3))
         return rows
 
-    def forward(self, rows: Tensor, lengths: np.ndarray) -> Tensor:
-        """From the embeddings of sentences of these lengths."""
+    def forward(self, rows: Tensor, lengths: np.ndarray, comparisons: np.ndarray | None = None) -> Tensor:
+        """From embeddings [token, width] of sentences of these lengths, to vectors of the same shape."""
         if self.training:
             # Whole words go missing, so that a head leans on context and copes with unseen terms.
             rows = rows * (torch.rand_like(rows[:, :1]) > self.dropout.p / 3)
         with torch.autocast("cpu", enabled=SMALL_ENCODER_IN_BFLOAT16 and rows.is_cpu):
-            return self.contextualise(rows, lengths)
+            return self.contextualise(rows, lengths, comparisons)
 
     def word_list(self) -> list[str]:
         return self.words.cpu().numpy().tobytes().decode().split("\n")

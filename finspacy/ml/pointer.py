@@ -110,7 +110,7 @@ class SpanPointer(nn.Module):
         return -chosen[to_device_of(known.reshape(len(spans), -1).copy(), rows) & (chosen > -1e3)].sum()
 
     def point(self, rows: Tensor, layout: Layout, anchors: Anchors) -> tuple[np.ndarray, np.ndarray]:
-        """Spans [anchor, role, 2] that overlap neither the anchor nor each other, and the probability of each."""
+        """Spans [anchor, role, 2] that overlap neither the anchor nor each other, and their scores."""
         spans = np.full((len(anchors.ends), self.roles, 2), ABSENT)
         probabilities = np.zeros(spans.shape[:2])
         # Windows of like length go together, so that they need little padding.

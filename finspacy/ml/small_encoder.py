@@ -17,6 +17,7 @@ from finspacy.ml.layers import pick, ranges, to_device_of
 from finspacy.ml.layout import Layout
 from finspacy.ml.layout_cache import layout_of
 from finspacy.ml.lstm_encoder import LstmEncoder
+from finspacy.ml.numbers import comparisons, value_of
 from finspacy.ml.shim import ModuleShim, shim_of
 from finspacy.ml.weights import DEFAULT_WEIGHTS
 from finspacy.ml.words import words_of
@@ -94,10 +95,10 @@ def _encode(encoder: LstmEncoder, layout: Layout, doc_keys: list[np.ndarray]) ->
     _, firsts, tokens = np.unique(keys[:, 0] + 3 * keys[:, 1] + 7 * keys[:, 2], True, True)
     strings = layout.docs[0].vocab.strings
     features = words_of(encoder, layout.docs[0].lang_).features
-    types = np.array(
-        [features(strings[orth], strings[norm], strings[tag]) for orth, norm, tag in keys[firsts].tolist()]
-    )
+    spellings = [(strings[orth], strings[norm], strings[tag]) for orth, norm, tag in keys[firsts].tolist()]
+    types = np.array([features(*spelling) for spelling in spellings])
     sentences = layout.token_sentences[read]
+    compared = comparisons(np.array([value_of(norm) for _, norm, _ in spellings])[tokens], sentences)
     pieces = layout.starts[sentences] + (read - layout.starts[sentences]) // LONGEST_PIECE
     _, starts, lengths = np.unique(pieces, return_index=True, return_counts=True)
     embedded = encoder.embed(to_device_of(types, rows))
@@ -105,6 +106,6 @@ def _encode(encoder: LstmEncoder, layout: Layout, doc_keys: list[np.ndarray]) ->
     order = np.argsort(lengths, kind="stable")
     for group in np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // TOKENS_AT_ONCE)) + 1):
         chosen = ranges(starts[group], lengths[group])
-        vectors = encoder(pick(embedded, tokens[chosen]), lengths[group])
+        vectors = encoder(pick(embedded, tokens[chosen]), lengths[group], compared[chosen])
         rows.index_copy_(0, to_device_of(read[chosen], rows), vectors)
     return rows
