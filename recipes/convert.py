@@ -14,11 +14,12 @@ from finspacy.training.records import Record
 from finspacy.training.stance import split_stance
 from recipes.corpora.facts import fact_sets
 from recipes.corpora.sources import Corpora
-from recipes.long_documents import long_filings, long_reports
+from recipes.long_documents import LINE_ITEM, long_filings, long_reports
+from recipes.mirroring import mirrored
 
 MOST_POLARITY = {"train": 150_000, "dev": 3_000}
-PASSAGES = 60_000
-PASSAGE_SENTENCES = 5
+PASSAGES = 8_000  # from the reports, and as many from the other corpora
+PASSAGE_SENTENCES = 3
 LEAST_PASSAGE = 100  # characters; longer ones hold more causes, and sentences to choose from
 ENDING = 8  # characters that may follow an effect which is a sentence's main clause
 
@@ -40,6 +41,8 @@ def convert(lang: str, assets: Path, output: Path) -> None:
     for name, record in _polarity_records(corpora, lang):
         if record["text"].strip() and not rules_for(lang).is_foreign(record["text"]):
             files[record["split"], name].append(record)
+    sentences = files["train", "polarity_headlines"] + files["train", "polarity_written"]
+    files["train", "polarity_mirrored"] = list(mirrored(sentences))
     files["train", "long_filings"] = list(long_filings(corpora))
     files["train", "long_reports"] = list(long_reports(corpora))
     files["unlabelled", "passages"] = _passages(corpora, lang)
@@ -72,22 +75,23 @@ def _forecast_in(record: Record, sentence: int) -> Record:
 
 
 def _passages(corpora: Corpora, lang: str) -> list[Record]:
-    """Unlabelled training text: a judged comment whole, and a report in runs of sentences."""
-    rules, passages = rules_for(lang), []
-    for record in corpora.unlabelled():
-        texts = [] if record["id"] in corpora.trained_ids else [record["text"]]
-        if "stance" not in record:
-            bounds = sentence_bounds(record["text"], rules)
-            starts = range(0, len(bounds), PASSAGE_SENTENCES)
-            runs = (bounds[i : i + random.randint(1, PASSAGE_SENTENCES)] for i in starts)
-            texts = [record["text"][run[0][0] : run[-1][1]] for run in runs]
-        passages += [
-            {"id": record["id"], "text": text, "stance": record.get("stance")}
-            for text in texts
-            if len(text) >= LEAST_PASSAGE
-        ]
-    chosen = random.sample(passages, min(len(passages), PASSAGES))
-    return [passage for passage in chosen if not rules.is_foreign(passage["text"])]
+    """Unlabelled training text, in runs of a few sentences. Reports come first, as users bring those."""
+    rules = rules_for(lang)
+
+    def runs(id_: str, text: str) -> Iterator[Record]:
+        bounds = sentence_bounds(text, rules)
+        for first in range(0, len(bounds), PASSAGE_SENTENCES):
+            run = bounds[first : first + random.randint(1, PASSAGE_SENTENCES)]
+            yield {"id": id_, "text": text[run[0][0] : run[-1][1]]}
+
+    reports = (report for report in corpora.reports.values() if report.split == "train")
+    reviews = {text: report.id for report in reports for text in report.paragraphs if LINE_ITEM.search(text)}
+    others = (record for record in corpora.unlabelled() if record["id"] not in corpora.trained_ids)
+    passages = []
+    for source in (reviews.items(), ((record["text"], record["id"]) for record in others)):
+        found = [run for text, id_ in source for run in runs(id_, text) if len(run["text"]) >= LEAST_PASSAGE]
+        passages += random.sample(found, min(len(found), PASSAGES))
+    return [passage for passage in passages if not rules.is_foreign(passage["text"])]
 
 
 def _polarity_records(corpora: Corpora, lang: str) -> Iterator[tuple[str, Record]]:

@@ -12,12 +12,9 @@ from finspacy.ml.weights import load_state
 RELEASED_HEADS = ("fin_salience", "fin_clues", "fin_causal", "fin_forecast", "fin_uncertainty")
 
 
-def load_encoder(path: Path, dropout: float = 0.0) -> LstmEncoder:
-    """An encoder of the width and depth that its weights have."""
-    state = safetensors.torch.load_file(path)
-    depth = len({name.split(".")[1] for name in state if name.startswith("lstms.")})
-    encoder = LstmEncoder(len(state["mix.bias"]), depth, dropout)
-    load_state(encoder, state)
+def load_encoder(path: Path) -> LstmEncoder:
+    encoder = LstmEncoder(dropout=0.0)
+    load_state(encoder, safetensors.torch.load_file(path))
     return encoder
 
 

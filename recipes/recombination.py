@@ -11,7 +11,14 @@ from finspacy.annotations import FORECAST_ROLES, RELATION_ROLES
 from finspacy.training.records import Record
 
 LABELS = {"relations": RELATION_ROLES, "forecasts": FORECAST_ROLES}
-SHARES = {"causal_ja_filings": 0.3, "more_filings": 0.3, "written_filings": 0.2, "written_hard_filings": 0.2}
+SHARES = {
+    "causal_ja_filings": 0.3,
+    "more_filings": 0.3,
+    "written_filings": 0.2,
+    "written_hard_filings": 0.2,
+    "written_news": 0.15,
+    "written_market_notes": 0.15,
+}
 UNMOVED = ("facts", "scopes", "drivers", "clues")  # a record with such spans is left as it is
 
 

@@ -25,13 +25,25 @@ class LstmEncoder(nn.Module):
         self.register_buffer("vectors", torch.zeros(1, VECTOR_WIDTH, dtype=torch.int8))
         self.register_buffer("words", torch.zeros(0, dtype=torch.uint8))  # UTF-8, a word a line
         self.hashed = nn.Parameter(torch.randn(HASHED_ROWS, HASHED_WIDTH) * 0.3)
+        self._add_layers(width, depth)
+        self.dropout = nn.Dropout(dropout)
+        self.register_load_state_dict_pre_hook(LstmEncoder._take_shape)
+        zeros_where_missing(self, "comparison_marks")
+
+    def _add_layers(self, width: int, depth: int) -> None:
         self.mix = Linear(2 * VECTOR_WIDTH + 4 * HASHED_WIDTH, width)
         self.mix.least_rows = 1  # bfloat16 would magnify a last digit that varied with the batch
         self.comparison_marks = nn.Parameter(torch.zeros(COMPARISONS, width))
-        zeros_where_missing(self, "comparison_marks")
         self.lstms = nn.ModuleList(BiLSTM(width, width) for _ in range(depth))
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
-        self.dropout = nn.Dropout(dropout)
+
+    def _take_shape(self, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+        """Loaded weights set the width and depth, so that those of any release fit."""
+        width = len(state[f"{prefix}mix.bias"])
+        depth = sum(name.startswith(f"{prefix}norms.") for name in state) // 2 - 1
+        if (width, depth) != (self.mix.out_features, len(self.lstms)):
+            self._add_layers(width, depth)
+            self.to(self.hashed.device).train(self.training)
 
     def embed(self, features: Tensor) -> Tensor:
         vectors = pick(self.vectors, features[:, :WORD_COLUMNS]) / VECTOR_SCALE

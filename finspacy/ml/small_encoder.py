@@ -52,6 +52,7 @@ def build_small_encoder(width: int, depth: int, dropout: float, weights: str | N
 def _init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
     if X:
         shim_of(model).load_source(X[0].lang_)
+        model.set_dim("nO", shim_of(model).module.mix.out_features, force=True)
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
