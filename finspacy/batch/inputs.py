@@ -8,7 +8,9 @@ from typing import Any
 from finspacy.batch.analysed import with_results
 from finspacy.documents import Document
 from finspacy.errors import InputError
-from finspacy.readers import find_files, read
+from finspacy.readers import LeftOut, find_files, read
+from finspacy.readers.reading import log_left_out
+from finspacy.readers.sidecar import Sidecar
 
 Input = str | PathLike[str] | Document
 OnError = Callable[[InputError], object] | None
@@ -19,6 +21,7 @@ def read_inputs(
     *,
     on_error: OnError = None,
     exclude: Iterable[str | PathLike[str]] = (),
+    on_left_out: Callable[[LeftOut], object] = log_left_out,
     **options: Any,
 ) -> Iterator[Document]:
     """`finspacy.read` over paths and Documents. A line of our own output is `Analysed`.
@@ -26,11 +29,15 @@ def read_inputs(
     `exclude` names files to pass over in folders, such as the store that is being filled.
     """
     excluded = {Path(path).resolve() for path in exclude}
+    sidecar = Sidecar(options.get("sidecar"), options.get("day_first"))
+    options |= {"sidecar": sidecar, "on_left_out": on_left_out}
     for given in [inputs] if isinstance(inputs, str | PathLike | Document) else inputs:
         if isinstance(given, Document):
             yield given
         else:
             yield from _read_path(Path(given), excluded, on_error, **options)
+    if unmatched := sidecar.unmatched():
+        on_left_out(unmatched)
 
 
 def place_of(document: Document) -> str:

@@ -61,6 +61,15 @@ class Reading:
     name_column: Annotated[str | None, _reading("NAME", "That of the company's name.")] = None
     published_column: Annotated[str | None, _reading("NAME", "That of the date.")] = None
     kind_column: Annotated[str | None, _reading("NAME", "That of the kind.")] = None
+    day_first: Annotated[
+        bool | None,
+        Option(
+            "--day-first/--month-first",
+            help="How to read 01/02/2024.",
+            rich_help_panel="Reading",
+            show_default=False,
+        ),
+    ] = None
     encoding: Annotated[str | None, _reading("NAME", "Such as cp932; by default it is detected.")] = None
     input_format: Annotated[str | None, _reading("ENDING", "Such as csv; by default the name tells.")] = None
 
@@ -68,7 +77,7 @@ class Reading:
         """As `finspacy.read` takes them."""
         given = {name: value for name, value in vars(self).items() if value}
         columns = {name.removesuffix("_column"): given.pop(name) for name in list(given) if "_column" in name}
-        return given | {"columns": columns}
+        return given | {"columns": columns, "day_first": self.day_first}
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,12 @@ import typer
 
 from finspacy import batch
 from finspacy.batch.progress import ProgressBar
+from finspacy.batch.recipe import model_language
 from finspacy.cli.options import Reading, Running
 from finspacy.cli.output import counted, say
 from finspacy.documents import Document
 from finspacy.errors import InputError
-from finspacy.readers import find_files
+from finspacy.readers import LeftOut, find_files
 
 
 class Run:
@@ -26,6 +28,9 @@ class Run:
         self.bar = ProgressBar(inputs) if progress and sys.stderr.isatty() else None
         self.read = self.waiting = self.skipped = self.refused = 0
         self.is_reading = True
+        self.left_out: dict[
+            tuple[str, str], tuple[LeftOut, int]
+        ] = {}  # by cause: the total, and of how many files
 
     def __enter__(self) -> "Run":
         return self
@@ -33,6 +38,9 @@ class Run:
     def __exit__(self, error_type: object, *details: object) -> None:
         if self.bar:
             self.bar.close()
+        for total, files in self.left_out.values():
+            others = f" and {counted(files - 1, 'other file')}" if files > 1 else ""
+            say(replace(total, place=total.place + others))
         if error_type is None and self.skipped:
             done = counted(self.read - self.refused, "document")
             say(f"{done} done; {counted(self.skipped, 'input')} skipped, as named above.")
@@ -46,8 +54,10 @@ class Run:
             yield self.reading.sidecar
 
     def documents(self, exclude: Iterable[Path] = ()) -> Iterator[Document]:
-        found = batch.read_inputs(self.inputs, on_error=self._skip, exclude=exclude, **self.reading.options())
-        for document in found:
+        options = self.reading.options() | {"lang": model_language(self.running.pipeline), "exclude": exclude}
+        for document in batch.read_inputs(
+            self.inputs, on_error=self._skip, on_left_out=self._count, **options
+        ):
             self._show_progress()
             self.read += 1
             yield document
@@ -92,6 +102,12 @@ class Run:
             self.bar.show(self.read - self.waiting)
         elif self.bar:
             self.bar.close()
+
+    def _count(self, part: LeftOut) -> None:
+        """Each cause gets one line, however many files it is met in, but a sheet is always named."""
+        key = part.place if part.unit == "sheet" else part.unit, part.cause
+        total, files = self.left_out.get(key, (replace(part, count=0), 0))
+        self.left_out[key] = replace(total, count=total.count + part.count), files + 1
 
     def _skip(self, error: Exception) -> None:
         self.skipped += 1

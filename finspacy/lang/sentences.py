@@ -16,7 +16,7 @@ WRAP_WIDTHS = range(50, 161)  # in columns, as editors and mail programs wrap
 def sentence_bounds(text: str, rules: Rules) -> list[tuple[int, int]]:
     """[start, end) of each sentence, without the space around it."""
     bounds = []
-    for offset, stop in _paragraphs(text, rules):
+    for offset, stop in paragraph_bounds(text, rules):
         paragraph = text[offset:stop]
         start = 0
         for end in [*rules.sentence_ends(paragraph), len(paragraph)]:
@@ -28,7 +28,8 @@ def sentence_bounds(text: str, rules: Rules) -> list[tuple[int, int]]:
     return bounds
 
 
-def _paragraphs(text: str, rules: Rules) -> Iterator[tuple[int, int]]:
+def paragraph_bounds(text: str, rules: Rules) -> Iterator[tuple[int, int]]:
+    """[start, end) of each line, or of each run of lines that were wrapped."""
     lines = [line for line in LINE.finditer(text) if not line[0].isspace()]
     if not lines:
         return

@@ -10,8 +10,9 @@ from typing import Any
 
 from finspacy.documents import MOST_CHARACTERS, Document
 from finspacy.errors import InputError
-from finspacy.metadata import normalise_company, normalise_date
-from finspacy.readers.limits import check_limit
+from finspacy.metadata import company_and_name, normalise_date
+from finspacy.readers.dates import DateReader
+from finspacy.readers.limits import MOST_NESTING, check_limit
 from finspacy.readers.sources import Results, Source
 
 # In order of preference, and as `plain_name` spells them.
@@ -56,6 +57,17 @@ def _find_columns(header: tuple[str, ...], named: tuple[tuple[str, str], ...]) -
     return found
 
 
+def column_values(rows: Iterable[Row | InputError], field: str, named: Mapping[str, str]) -> Iterator[Any]:
+    for row in rows:
+        if isinstance(row, tuple) and (column := find_columns(row[1], named).get(field)):
+            yield row[1][column]
+
+
+def text_columns(header: Iterable[str]) -> list[str]:
+    """Every column with a usual name for the text."""
+    return [name for name in header if plain_name(name) in USUAL_NAMES["text"].split()]
+
+
 def required_columns(header: list[str], named: Mapping[str, str]) -> dict[str, str]:
     """As `find_columns`, but the text and every named column must be there."""
     columns = find_columns(header, named)
@@ -70,30 +82,41 @@ def required_columns(header: list[str], named: Mapping[str, str]) -> dict[str, s
     return columns
 
 
-def row_details(values: Mapping[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
+def row_details(
+    values: Mapping[str, Any], columns: Mapping[str, str], read_date: DateReader = normalise_date
+) -> dict[str, Any]:
     """The id, company, published, kind and name that a row states."""
     cells = {field: values[column] for field, column in columns.items() if field != "text"}
     for field, cell in cells.items():
         if isinstance(cell, dict | list | bool):
             raise InputError(f"{columns[field]!r} must be a string or a number")
-    normalisers = {"company": normalise_company, "published": normalise_date}
-    details = {field: normalisers.get(field, _label)(cell) for field, cell in cells.items()}
+    details = {field: (read_date if field == "published" else _label)(cell) for field, cell in cells.items()}
+    details["company"], name = company_and_name(cells.get("company"))
+    details["name"] = details.get("name") or name
     return {field: value for field, value in details.items() if value is not None}
 
 
-def row_document(source: Source, number: int, values: dict[str, Any], columns: Mapping[str, str]) -> Results:
+def row_document(
+    source: Source,
+    number: int,
+    values: dict[str, Any],
+    columns: Mapping[str, str],
+    read_date: DateReader = normalise_date,
+) -> Results:
     """The row's document, or its error."""
     try:
         values = json_safe(values)
         meta = {name: value for name, value in values.items() if name not in columns.values()}
-        details = row_details(values, columns)
+        details = row_details(values, columns, read_date)
     except InputError as error:
         yield source.error(error, number)
     else:
         yield Document(values[columns["text"]], source=source.name, row=number, meta=meta, **details)
 
 
-def record_document(values: dict[str, Any], named: Mapping[str, str], **place: Any) -> Document:
+def record_document(
+    values: dict[str, Any], named: Mapping[str, str], read_date: DateReader = normalise_date, **place: Any
+) -> Document:
     """A row of typed values, as Parquet and Ray hold them."""
     columns = find_columns(values, named)
     text = values[columns["text"]]
@@ -101,18 +124,19 @@ def record_document(values: dict[str, Any], named: Mapping[str, str], **place: A
         raise InputError(f"{columns['text']!r} must be a string")
     check_limit(len(text or ""), MOST_CHARACTERS, "characters in a document")
     meta = {name: value for name, value in values.items() if name not in columns.values()}
-    return Document(text or "", meta=json_safe(meta), **row_details(values, columns), **place)
+    return Document(text or "", meta=json_safe(meta), **row_details(values, columns, read_date), **place)
 
 
-def json_safe(value: Any) -> Any:
+def json_safe(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
         if LONE_SURROGATE.search(value):
             raise InputError("holds bytes that are not text in the file's encoding; name the right encoding")
         return value
+    check_limit(depth, MOST_NESTING, "levels of nesting")
     if isinstance(value, dict):
-        return {json_safe(key): json_safe(item) for key, item in value.items()}
+        return {json_safe(key): json_safe(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [json_safe(item) for item in value]
+        return [json_safe(item, depth + 1) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None
     if isinstance(value, date):

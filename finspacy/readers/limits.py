@@ -7,6 +7,7 @@ MOST_FILE_BYTES = 100_000_000  # for formats that are parsed whole; CSV and JSON
 MOST_UNPACKED_BYTES = 500_000_000  # of a zip with the zips inside it
 MOST_ZIP_MEMBERS = 20_000
 MOST_ZIP_DEPTH = 2  # a zip of zips
+MOST_NESTING = 50  # of a row's other values
 MOST_PAGES = 2_000
 MOST_CELLS = 20_000_000
 MOST_LINE_CHARACTERS = 8 * MOST_CHARACTERS  # JSON may spend six characters on one

@@ -9,6 +9,7 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from finspacy.errors import InputError
 from finspacy.readers.columns import USUAL_NAMES
@@ -28,7 +29,8 @@ def check_options(columns: Mapping[str, str] | None, encoding: str | None, input
 
 
 @contextmanager
-def open_source(path: Path, columns: Mapping[str, str] | None, encoding: str | None) -> Iterator[Source]:
+def open_source(path: Path, columns: Mapping[str, str] | None, **options: Any) -> Iterator[Source]:
+    """`options` are the other fields of a Source."""
     named = {role: name for role, name in (columns or {}).items() if name}
     is_stdin = str(path) == "-"
     if is_stdin or path.is_fifo() or path.is_char_device():
@@ -40,7 +42,7 @@ def open_source(path: Path, columns: Mapping[str, str] | None, encoding: str | N
                 copy.open("wb") as out,
             ):
                 shutil.copyfileobj(pipe, out)
-            yield Source(str(path), copy.stat().st_size, partial(open_bytes, copy), encoding, named)
+            yield Source(str(path), copy.stat().st_size, partial(open_bytes, copy), columns=named, **options)
         return
     try:
         size = path.stat().st_size
@@ -48,5 +50,9 @@ def open_source(path: Path, columns: Mapping[str, str] | None, encoding: str | N
         raise InputError(f"{path}: {cause_of(error)}") from None
     # A name in another encoding than the system's must still be fit to print.
     yield Source(
-        os.fsencode(path).decode(errors="backslashreplace"), size, partial(open_bytes, path), encoding, named
+        os.fsencode(path).decode(errors="backslashreplace"),
+        size,
+        partial(open_bytes, path),
+        columns=named,
+        **options,
     )

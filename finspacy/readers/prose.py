@@ -1,55 +1,32 @@
-"""From a document's blocks to its prose: paragraphs, and the headings that have prose beneath them."""
+"""From a document's blocks to its text: each paragraph, heading and bullet on a line of its own."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from finspacy.errors import InputError
-from finspacy.readers.wording import glue, has_sentence, runs_on
+from finspacy.readers.blocks import Block
+from finspacy.readers.wording import has_sentence, is_furniture, is_statement
 
 CONTENTS_LINE = re.compile(r"(?:[…‥]{3}|[.．・･·]{6}|(?:\. ){6}) ?[PpＰ]?[.． ]?\d{1,3}$|[…‥]{8}")
-UNIT = re.compile(r"[(（〔]?(?:金額)?単位\s?[:：].{1,12}$|(?i:\((?:\w+ )?in (?:mill|thous).*\))$")
-FURNITURE = re.compile(
-    r"以\s*上|記|.{0,8}目\s*次.?|(?i:table of contents)|(?:P|Page )?[\d\W]*|.{0,60}\| \d{1,3}"
-)
 NUMBER = re.compile(r"\d[\d,.，．]*")
-LIST_ITEM = re.compile(r"[・･•▪◦➢➤]\s?\S|- \S")
+LIST_ITEM = re.compile(r"[・･•▪◦●➢➤]\s?\S|- \S")
 TABLE_NOTE = re.compile(r"[(（]注")
 TICK_BOX = re.compile(r"[:：] ?[有無](?: |$)|[☐☒]")
 LONGEST_HEADING = 100
-MOST_HEADINGS = 6  # more in a row than this are the labels of a chart
+MOST_HEADINGS = 6  # in a report, more in a row than this are the labels of a chart
 
 
-@dataclass
-class Block:
-    text: str
-    page_starts: tuple[tuple[int, int], ...] = ()  # (page, offset in the text), for PDFs
+class Prose(NamedTuple):
+    text: str  # with a blank line between blocks
+    page_starts: tuple[int, ...]
+    labels: int  # how many lines were left out, since they only label a table or a chart
 
 
-FIGURES = Block("")  # stands where a numeric table was
-
-
-def rejoin(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Mend sentences that the author or a page break split over several paragraphs."""
-    pieces: list[str] = []
-    for block in blocks:
-        if _is_furniture(block.text):
-            continue
-        if pieces and block.text and runs_on(pieces[-1], block.text):
-            pieces += [glue(pieces[-1], block.text), block.text]
-            continue
-        if pieces:
-            yield Block("".join(pieces))
-        pieces = [block.text] if block.text else []
-        if not pieces:
-            yield block
-    if pieces:
-        yield Block("".join(pieces))
-
-
-def compose(blocks: Iterable[Block]) -> tuple[str, tuple[int, ...]]:
-    """The prose with a blank line between blocks, and the offset at which each page starts."""
-    kept = _keep_prose(blocks)
+def compose(blocks: Iterable[Block], is_note: bool) -> Prose:
+    """A note keeps every line but its tables' captions; a report, only headings with prose beneath."""
+    lines = [block for block in blocks if not is_furniture(block.text)]
+    kept = _keep_prose(lines, is_note)
     if not kept:
         raise InputError("no prose: it has only tables, figures or headings")
     page_starts: list[int] = []
@@ -58,44 +35,45 @@ def compose(blocks: Iterable[Block]) -> tuple[str, tuple[int, ...]]:
         for page, start in block.page_starts:
             page_starts += [offset + start] * (page + 1 - len(page_starts))
         offset += len(block.text) + 2
-    return "\n\n".join(block.text for block in kept), tuple(page_starts)
+    labels = sum(bool(block.text) for block in lines) - len(kept)
+    return Prose("\n\n".join(block.text for block in kept), tuple(page_starts), labels)
 
 
-def _keep_prose(blocks: Iterable[Block]) -> list[Block]:
+def _keep_prose(blocks: list[Block], is_note: bool) -> list[Block]:
     kept: list[Block] = []
     headings: list[Block] = []
     above_figures: list[Block] = []  # a segment's heading often has its table before its prose
     for block in blocks:
         text = block.text
-        if CONTENTS_LINE.search(text) and "。" not in text:
+        if not text:
+            if is_note:
+                kept += headings[:-1]
+                del headings[:-1]
+            headings, above_figures = [], headings or above_figures
+        elif "。" not in text and CONTENTS_LINE.search(text):
             headings, above_figures = [], []
-        elif _is_furniture(text):
-            continue
         elif above_figures and not headings and TABLE_NOTE.match(text):
-            kept += [block] if _is_prose(text) else []
+            kept += [block] if is_note or _is_prose(text) else []
         elif _is_prose(text):
-            kept += [*(headings or above_figures)[-MOST_HEADINGS:], block]
+            kept += [
+                *(headings if is_note and headings else (headings or above_figures)[-MOST_HEADINGS:]),
+                block,
+            ]
             headings, above_figures = [], []
-        elif (
-            text
-            and len(text) <= LONGEST_HEADING
-            and len(NUMBER.findall(text)) < 8
-            and not TICK_BOX.search(text)
-        ):
+        elif is_note or _is_heading(text):
             headings.append(block)
         elif headings:
             headings, above_figures = [], headings
-    return kept
+    return kept + headings if is_note else kept
 
 
-def _is_furniture(text: str) -> bool:
-    return bool(text and (FURNITURE.fullmatch(text) or UNIT.match(text))) and "。" not in text
+def _is_heading(text: str) -> bool:
+    return len(text) <= LONGEST_HEADING and len(NUMBER.findall(text)) < 8 and not TICK_BOX.search(text)
 
 
 def _is_prose(text: str) -> bool:
-    if has_sentence(text):
+    if has_sentence(text) or is_statement(text):
         return True
-    # Notes and slides state things without a full stop.
     grammar = len(re.findall(r"[ぁ-ん]+|\b[a-z]{2,}", text[:400]))
     return (grammar >= 8 and len(text) > 50) or (
         bool(LIST_ITEM.match(text)) and len(NUMBER.findall(text)) < 4 + grammar

@@ -16,7 +16,7 @@ def read_rows(
 ) -> Iterator[Row]:
     """Each row's number, and its cells under the file's own column names. `columns` helps find the header."""
     check_options(None, encoding, None)
-    with open_source(Path(path), columns, encoding) as source:
+    with open_source(Path(path), columns, encoding=encoding) as source:
         try:
             ending = format_of(source)
             module = BUILT_IN.get("csv" if ending in ("txt", "text") else ending)

@@ -6,7 +6,7 @@ from finspacy.lang.ja.characters import RADICALS
 
 JAPANESE = "\u3001-\u30ff\u3400-\u9fff\uff01-\uffef"
 HAS_JAPANESE = re.compile(r"[ぁ-ヿ一-鿿]")
-INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b-\u200d\ufeff\ufffe]")
+UNSEEN = "\x00-\x08\x0e-\x1f\xad\u200b-\u200d\ufeff\ufffe"
 SYMBOL_FONT_BULLET = re.compile("^[\uf000-\uf0ff]")
 JAPANESE_STOP = re.compile(r"[。｡]|[ぁ-ん][．.](?!\d)|(?:ます|です|ません|[しっれ]た|する|[あい]る|ない)$")
 ENGLISH_STOP = re.compile(
@@ -19,21 +19,56 @@ NUMBERING = re.compile(
     r"|(?:\d{1,2}|[a-zａ-ｚA-Zア-ン])[.．](?!\d|[A-Z]\.)"
     r"|(?:\d{1,2}|[a-zａ-ｚ])[)）]|注\s?\d*[)）:：.．]|[１-９] [一-鿿]{2}"
 )
-# A sentence starts with a hiragana only in a few words; anything else is the rest of a word or a clause.
-MID_SENTENCE_START = re.compile(
-    r"[、。，」）ァィゥェォッャュョー]|(?!こ[のれうこち]|そ[のれうしこ]|また|まず|なお|さら|しかし|したが|わが|わた"
-    r"|ただし|いずれ|いま|あわせ|あら|かかる|すべて|すなわち"
-    r"|つ[ぎま]|よって|より|ほか|うち|ものづ|のれん|たな卸|[おご][一-鿿])[ぁ-ん]"
-)
-MID_SENTENCE_END = re.compile(r"(?:[をがにはでてしやび]|(?<!こ)と|(?<!も)の|(?<!とお)り)$")
 CLAUSE = re.compile(r"[ぁ-ん]、|。.{2}")
-COMPLETE_END = re.compile(r"(?:ました|ます|です|こと|場合|。[(（][^。]*[)）])$")
-SHORTEST_WRAPPED_LINE = 25
+# Notes and slides state things without a full stop, but with a particle that no title has.
+STATEMENT = re.compile(r"[一-鿿ァ-ー\d%％)）A-Z](?<![又或])(?:[はがを]|[もで](?![ぁ-ん])|により|のため).{2}")
+TITLE_END = re.compile(
+    r"(?:情報|注記|事項|状況|内訳|概要|方法|説明|理由|[金総差残]額|残高|内容"
+    r"|もの|こと|場合|名称|資産|負債|債務|株式|取引|等|数|表|ついて|[)）】＞〕\]])$"
+)
+UNIT = re.compile(r"[(（〔]?(?:金額)?単位\s?[:：].{1,12}$|(?i:\((?:\w+ )?in (?:mill|thous).*\))$")
+FURNITURE = re.compile(
+    r"以\s*上|記|.{0,8}目\s*次.?|(?i:table of contents)|(?:P|Page )?[\d\W_]*"
+    r"|.{0,60}\| \d{1,3}|[A-Z]{1,2}-\d{1,3}"
+)
+LONGEST_FURNITURE = 200
+ONE_MARK = (
+    r"(?:[(（\[]\s?(?:注|※|\*)?\s?(?:\d{1,3}|[a-zA-Z]|[ivx]+)?\s?[)）\]]"
+    r"|[注※*＊†‡]+\s?\d{0,2}|\d{1,3}[)）]?|[a-e]\b)"
+)
+FOOTNOTE_MARK = re.compile(rf"\s*(?:{ONE_MARK}[,、\s]*){{1,4}}")
+POWER_BASE = re.compile(r"(?:(?<![A-Za-z])(?:[ckｋ]?[mｍ]|ft)|[×x] ?10)$")
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+RAISED_DIGITS = re.compile(r"(?<![mｍ⁰¹²³⁴-⁹])(?<!ft)(?<![×x]10)(?<![×x] 10)⁽?[⁰¹²³⁴-⁹]+⁾?")
+TIGHT_BULLET = re.compile(r"[•▪◦●][!-~]")
+UNUSUAL = re.compile(f"[{UNSEEN}\uf000-\uf0ff⁰¹²³⁴-⁹⺀-⿕]")
 
 
 def tidy(text: str) -> str:
-    text = SYMBOL_FONT_BULLET.sub("•", " ".join(INVISIBLE.sub("", text).split()))
-    return text.translate(RADICALS) if re.search("[⺀-⿕]", text) else text
+    if UNUSUAL.search(text):
+        text = RAISED_DIGITS.sub("", re.sub(f"[{UNSEEN}]", "", text)).translate(RADICALS)
+        text = SYMBOL_FONT_BULLET.sub("•", text.lstrip())
+    text = " ".join(text.split())
+    return f"{text[0]} {text[1:]}" if TIGHT_BULLET.match(text) else text
+
+
+def raised(text: str, before: str) -> str:
+    """What stays of a superscript: nothing of a footnote's mark, lest it run into a figure."""
+    if text.isdecimal() and POWER_BASE.search(before[-5:]):
+        return text.translate(SUPERSCRIPTS)
+    if FOOTNOTE_MARK.fullmatch(text):
+        return " " if text != text.strip() else ""
+    return text
+
+
+def is_furniture(text: str) -> bool:
+    """A page number, a table's unit, and the like."""
+    is_short = 0 < len(text) <= LONGEST_FURNITURE
+    return is_short and "。" not in text and bool(FURNITURE.fullmatch(text) or UNIT.match(text))
+
+
+def is_statement(text: str) -> bool:
+    return bool(STATEMENT.search(text)) and not TITLE_END.search(text[-4:])
 
 
 def has_sentence(text: str) -> bool:
@@ -48,30 +83,3 @@ def is_finished(text: str) -> bool:
 
 def is_marked(text: str) -> bool:
     return bool(BULLET.match(text) or NUMBERING.match(text))
-
-
-def glue(before: str, after: str) -> str:
-    """What goes between two lines of one paragraph."""
-    if re.search(f"[{JAPANESE}]", before[-1:] + after[:1]) or re.search(r"\w-$", before[-2:]):
-        return ""
-    is_japanese = HAS_JAPANESE.search(before[-20:] + after[:20])
-    return "" if is_japanese and not (before[-1].isalpha() and after[0].isalpha()) else " "
-
-
-def runs_on(text: str, following: str) -> bool:
-    """Whether `following` is the rest of a sentence that `text` leaves open."""
-    if is_finished(text) or is_marked(following):
-        return False
-    if not HAS_JAPANESE.search(text):
-        return len(text) > 40 and following[:2].islower()
-    if text[-1] in "、，" or following[0] in "、。":
-        return True
-    if len(text) < SHORTEST_WRAPPED_LINE:
-        return False
-    tail = text[-120:]
-    if MID_SENTENCE_START.match(following):
-        return True
-    if COMPLETE_END.search(tail) or following[0] in "(（" or not re.search("[、。]", following):
-        return False
-    is_item = (BULLET.match(text) or "：" in text[:20]) and "。" not in text
-    return not is_item and bool(MID_SENTENCE_END.search(tail) or CLAUSE.search(tail))

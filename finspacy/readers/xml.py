@@ -15,3 +15,7 @@ def parse_xml(content: bytes) -> etree._Element:
     if declarations is not None and declarations.entities():
         raise InputError("declares XML entities, which are not expanded")
     return root
+
+
+def local_name(element: etree._Element) -> str:
+    return str(element.tag).rpartition("}")[2]

@@ -1,5 +1,6 @@
 """Zip files within the limits. Members are read in place, never written to disk."""
 
+import unicodedata
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +18,7 @@ ENCRYPTED_FLAG, UTF8_NAME_FLAG = 0x1, 0x800
 def open_zip(source: Source) -> Iterator[tuple[zipfile.ZipFile, dict[str, Source]]]:
     """The zip, and its files by name. The library unpacks no more of a member than its stated size."""
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
-        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+        entries = [entry for entry in archive.infolist() if not _name(entry).endswith("/")]
         check_limit(len(entries), MOST_ZIP_MEMBERS, "files in a zip")
         if any(entry.flag_bits & ENCRYPTED_FLAG for entry in entries):
             raise InputError("the zip is encrypted; unpack it with its password first")
@@ -36,8 +37,12 @@ def open_zip(source: Source) -> Iterator[tuple[zipfile.ZipFile, dict[str, Source
 
 
 def _name(entry: zipfile.ZipInfo) -> str:
-    name = entry.filename
+    """The library takes an unflagged name for cp437, but macOS writes UTF-8 and Japanese Windows cp932."""
+    # On Windows, `filename` has a slash for the second byte of 予 and 表, which is a backslash.
+    name = entry.orig_filename
     if not entry.flag_bits & UTF8_NAME_FLAG:
-        with suppress(UnicodeError):  # Japanese Windows writes cp932 names, which the library takes for cp437
-            name = name.encode("cp437").decode("cp932")
-    return name.replace("\\", "/")
+        for encoding in ("utf-8", "cp932"):
+            with suppress(UnicodeError):
+                name = entry.orig_filename.encode("cp437").decode(encoding)
+                break
+    return unicodedata.normalize("NFC", name).replace("\\", "/")

@@ -79,7 +79,7 @@ def test_bad_rows_are_reported_and_the_rest_read(write):
         ("a.docx", b"\xd0\xcf\x11\xe0 ", "encrypted"),
         ("a.xlsx", b"text", "not a workbook"),
         ("a.pdf", b"text", "not a PDF"),
-        ("a.json", b'[{"text": "a"}]', "not JSON Lines"),
+        ("a.json", b'[{"text": "a"}', "not valid JSON"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -70,7 +70,7 @@ def test_named_columns(write, refusal):
 
 def test_broken_rows_are_never_misread(write):
     errors = []
-    path = write("a.csv", 'code,text\n7203,up, then down\n6301,fine\n9984,"never closed\n')
+    path = write("a.csv", 'code,text\n7203,up, then down\n6301,fine\n9984,"never closed\nat all\n')
     assert [each.company for each in read(path, on_error=errors.append)] == ["6301"]
     assert "row 2: 3 cells" in str(errors[0]) and "row 4: a quotation mark" in str(errors[1])
 

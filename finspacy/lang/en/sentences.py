@@ -2,20 +2,33 @@
 
 import re
 
-STOP = re.compile(r"""(?<![.!?])[.!?]+["'”’)\]]*(?=\s+["'“‘(\[]*([A-Z0-9$€£¥•][\w']*|[ie][A-Z]\w+))""")
+# Closing quotes, Markdown's emphasis and a footnote's mark belong to the sentence before them.
+CLOSERS = (
+    r"""(?:["'”’)\]*_†‡⁰¹²³⁴-⁹]|\[\^?\d{1,3}(?:, ?\d{1,3})*\]|\(\d{1,2}\)|(?<=[a-z]{3}\.)\d{1,2}){0,8}"""
+)
+STOP = re.compile(
+    rf"""(?<![.!?])[.!?]++{CLOSERS}(?=\s++["'“‘(\[*_]{{0,6}}([A-Z0-9$€£¥₹•][\w']*|[ie][A-Z]\w+))"""
+)
 LAST_WORD = re.compile(r"[\w.&]*$")
 TITLE = re.compile(r"Mrs?|Ms|Dr|Prof|St|Sen|Rep|Gov|Gen|Mt|Ft|vs?|e\.g|i\.e|cf|approx")
 # These end a sentence only before a word that usually starts one.
 ABBREVIATION = re.compile(
     r"(?:[a-z]\.)*[a-z]|inc|corp|co|cos|ltd|plc|bros|jr|sr|no|nos|fig|etc|est|dept|avg|pct|[\d.]*(?:bn|mn|mln|bln)"
-    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|calif|fla|mass",
+    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|calif|fla|mass"
+    r"|rs|rp|rmb|tk|kr|fr|sfr|shs?|ksh|vol|sec|art|pp|para|yr|qtr|adj|incl|excl|pvt|pte|pty|bhd",
     re.IGNORECASE,
 )
 OPENING_WORD = re.compile(
     r"A|An|The|This|That|These|Those|It|Its|We|Our|They|Their|He|She|I|There|In|On|At|As|For|By|With|If|When"
     r"|While|Although|Despite|But|And|However|Meanwhile|Also|Still|Overall|One|Some|Most|Many|Several|All|Other"
     r"|Contacts|Firms|Sales|Revenues?|Net|Operating|Profits?|Earnings|Margins?|Demand|Prices|Costs|Growth"
-    r"|Shares|Analysts|Management|Orders|Exports|Inflation"
+    r"|Shares|Analysts|Management|Orders|Exports|Inflation|Volumes?|Results|Customers"
+)
+# "…in the U.S. China was weak": a place with a verb of its own starts a sentence, unlike "U.S. China policy".
+PLACE_AND_VERB = re.compile(
+    r"\s+(?:China|Japan|India|Korea|Taiwan|Asia|Europe|Germany|France|Italy|Spain|Britain|Canada|Mexico|Brazil"
+    r"|Australia|Africa|Russia|EMEA|APAC|(?:Latin|South|North) America) "
+    r"(?:is|was|were|has|had|will|also|remains|continues|grew|rose|fell|saw|led|[a-z]{3,}ed)\b"
 )
 RUNS_ON = re.compile(r"(?:,|\b(?:the|a|an|of|and|to|in|by|for|that|with))\s*$")
 
@@ -29,9 +42,8 @@ def sentence_ends(text: str) -> list[int]:
             is_list_number = len(word) <= 2 and word == before.strip() and word.isdigit()
             if is_list_number or TITLE.fullmatch(word):
                 continue
-            if ABBREVIATION.fullmatch(word) and (
-                word == before.strip() or not OPENING_WORD.fullmatch(stop[1])
-            ):
+            opens = OPENING_WORD.fullmatch(stop[1]) or PLACE_AND_VERB.match(text, stop.end())
+            if ABBREVIATION.fullmatch(word) and (word == before.strip() or not opens):
                 continue
         ends.append(stop.end())
     return ends[1:]

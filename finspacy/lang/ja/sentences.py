@@ -8,7 +8,7 @@ BRACKET = re.compile(r"[「『（(【〔［\[〈《“｢」』）)】〕］\]�
 # A bracket left open for longer than this was never closed, whatever closes a later one.
 LONGEST_BRACKET = 400
 STOP = re.compile(
-    r"[。｡]+[」』）)]*"
+    r"[。｡]+[」』）)]*(?:[⁰¹²³⁴-⁹]+|\[\^?\d{1,3}\])*"
     r"|(?<![a-zA-Z！？!?])[！？!?]+(?![！？!?。」』）)a-zA-Z]|と[はいの思言聞]|って|[がをの])"
     # A full stop, unless in a decimal, a list number, an abbreviation or an ellipsis.
     r"|(?<=[^\W\da-zA-Zａ-ｚＡ-Ｚ]|[%％）)」])[．.](?![．.])"
@@ -27,7 +27,8 @@ def sentence_ends(text: str) -> list[int]:
         while brackets and brackets[-1][1] <= stop.start():
             brackets.pop()
         if not brackets or stop.start() < brackets[-1][0]:
-            ends.append(stop.end())
+            closes_emphasis = text.startswith("**", stop.end()) and text.count("**", ends[-1], stop.end()) % 2
+            ends.append(stop.end() + 2 * closes_emphasis)
             continue
         opening, closing = brackets[-1]
         stands_alone = opening - ends[-1] < 3 and not text[ends[-1] : opening].strip()

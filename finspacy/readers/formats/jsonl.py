@@ -1,18 +1,20 @@
-"""JSON Lines: one document a line."""
+"""JSON Lines, or a JSON array of records: one document a record."""
 
 import json
 import re
 
 from finspacy.errors import InputError
-from finspacy.readers.columns import USUAL_NAMES, Rows, find_columns, row_document
-from finspacy.readers.sources import Results, Source
+from finspacy.readers.columns import USUAL_NAMES, Rows, column_values, find_columns, row_document
+from finspacy.readers.dates import date_reader
+from finspacy.readers.sources import OVERLONG_LINE, Results, Source
 
-WHOLE_JSON = re.compile(r"\s*(?:\[\s*(?:\{|$)|\{\s*$)")
+WHOLE_JSON = re.compile(r"\s*(?:\[\s*(?:\{|\]?\s*$)|\{\s*$)")
 
 
 def read(source: Source) -> Results:
     # Unlike a table's columns, the keys are fixed: "date", "code" or "name" is the user's own.
     keys = {field: field for field in USUAL_NAMES} | {"name": ""} | dict(source.columns)
+    read_date = date_reader(source.day_first, lambda: column_values(rows(source), "published", keys))
     for row in rows(source):
         if isinstance(row, InputError):
             yield row
@@ -29,18 +31,23 @@ def read(source: Source) -> Results:
         elif not isinstance(values[columns["text"]], str):
             yield source.error(f"{keys['text']!r} must be a string", number)
         else:
-            yield from row_document(source, number, values, columns)
+            yield from row_document(source, number, values, columns, read_date)
 
 
 def rows(source: Source) -> Rows:
     is_empty = True
+    is_json = source.name.lower().endswith(".json")
     with source.lines() as lines:
         for number, line in enumerate(lines, 1):
             if line.isspace() or not line:
                 continue
-            if is_empty and WHOLE_JSON.match(line):
-                raise InputError("one JSON value, not JSON Lines; write one object a line")
+            if is_empty and (WHOLE_JSON.match(line) or (is_json and line is OVERLONG_LINE)):
+                yield from _records(source)
+                return
             is_empty = False
+            if line is OVERLONG_LINE:
+                yield source.overlong(number)
+                continue
             try:
                 values = json.loads(line)
             except (ValueError, RecursionError) as error:
@@ -55,3 +62,14 @@ def rows(source: Source) -> Rows:
                 )
     if is_empty:
         raise InputError("the file is empty but for white space")
+
+
+def _records(source: Source) -> Rows:
+    try:
+        whole = json.loads(source.text())
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON ({error.msg}, line {error.lineno})") from None
+    if not whole:
+        raise InputError("the JSON has no records")
+    for number, values in enumerate(whole if isinstance(whole, list) else [whole], 1):
+        yield (number, values) if isinstance(values, dict) else source.error("not a JSON object", number)

@@ -7,7 +7,8 @@ from typing import Any
 
 from finspacy.documents import Document
 from finspacy.errors import InputError
-from finspacy.readers.columns import Row, Rows, record_document, required_columns
+from finspacy.readers.columns import Row, Rows, column_values, record_document, required_columns
+from finspacy.readers.dates import DateReader, date_reader
 from finspacy.readers.registry import cause_of
 from finspacy.readers.sources import Results, Source
 
@@ -16,11 +17,14 @@ ROWS_AT_ONCE = 256
 
 
 def read(source: Source) -> Results:
+    read_date = date_reader(
+        source.day_first, lambda: column_values(_records(source), "published", source.columns)
+    )
     for number, values in _records(source):
         if number == 1 and ANALYSIS not in values:
             required_columns(list(values), source.columns)
         try:
-            yield _document(source, number, values)
+            yield _document(source, number, values, read_date)
         except InputError as error:
             yield source.error(error, number)
 
@@ -29,11 +33,11 @@ def rows(source: Source) -> Rows:
     return _records(source)
 
 
-def _document(source: Source, number: int, values: dict[str, Any]) -> Document:
+def _document(source: Source, number: int, values: dict[str, Any], read_date: DateReader) -> Document:
     if values.get(ERROR):
         raise InputError(values[ERROR])
     if not values.get(ANALYSIS):
-        return record_document(values, source.columns, source=source.name, row=number)
+        return record_document(values, source.columns, read_date, source=source.name, row=number)
     try:
         # The line's other keys stay in `meta`, as the JSONL reader leaves them.
         line = json.loads(values[ANALYSIS])

@@ -4,34 +4,45 @@ import re
 from collections import Counter
 from statistics import median, quantiles
 
+from finspacy.readers.blocks import FIGURES, Block
+from finspacy.readers.formats.pdf.columns import by_column, without_side_bar
 from finspacy.readers.formats.pdf.lines import WORDING, Line
-from finspacy.readers.prose import CONTENTS_LINE, FIGURES, Block
+from finspacy.readers.joining import join, runs_on
+from finspacy.readers.prose import CONTENTS_LINE
 from finspacy.readers.wording import (
     CLAUSE,
     NUMBERING,
-    glue,
     has_sentence,
     is_finished,
     is_marked,
-    runs_on,
+    is_statement,
 )
 
 PAGE_NUMBER = re.compile(r"(?i)[\W_]*(?:p|page)?\W*\d{1,4}(?:\W+(?:of )?\d{1,4})?\W*")
 MOST_FOOTNOTES = 12
 
 
-def paragraphs(pages: list[list[Line]]) -> list[Block]:
+def paragraphs(pages: list[list[Line]]) -> tuple[list[Block], int]:
+    """With the number of lines that were left out as the labels of a side bar or a chart."""
     running = _running_lines(pages)
     groups: list[list[Line]] = []
     previous_margin = 0.0
+    labels = 0
     for page in pages:
-        lines = [line for line in page if not _is_furniture(line, running)]
+        lines, side_bar = without_side_bar(
+            by_column([line for line in page if not _is_furniture(line, running)])
+        )
+        labels += len(side_bar)
         margin = _right_margin(lines)
+        size = median(line.size for line in lines) if lines else 0
         for line in lines:
             is_first = line is lines[0]
             if is_first:
                 _hold_footnotes_back(groups, line)
-            if groups and _continues(groups[-1], line, previous_margin if is_first else margin):
+            if groups and (
+                _continues(groups[-1], line, previous_margin if is_first else margin)
+                or _is_rest_of_title(groups[-1][-1], line, size, margin)
+            ):
                 groups[-1].append(line)
             else:
                 groups.append([line])
@@ -39,10 +50,21 @@ def paragraphs(pages: list[list[Line]]) -> list[Block]:
     body = [line for group in groups for line in group if WORDING.search(line.text)]
     body = body or [group[0] for group in groups]
     if not body:
-        return []
+        return [], labels
     left_margin = sorted(line.left for line in body)[len(body) // 4]
     body_size = median(line.size for line in body)
-    return [_block(group, left_margin, body_size) for group in groups]
+    columns = {(line.page, round(line.left / body_size)) for line in body}
+    blocks = []
+    for group in groups:
+        block, first = join([Block(line.text, ((line.page, 0),)) for line in group]), group[0]
+        # Column heads and chart labels stand away from the margin, where only a title in large type belongs.
+        is_apart = first.left > left_margin + 7 * body_size and first.size < 1.1 * body_size
+        is_apart = is_apart and (first.page, round(first.left / body_size)) not in columns
+        is_label = is_apart and not any(test(block.text) for test in (is_marked, has_sentence, is_statement))
+        is_dropped = (first.is_table_row or is_label) and not CONTENTS_LINE.search(block.text)
+        labels += is_dropped and not first.is_table_row
+        blocks.append(FIGURES if is_dropped else block)
+    return blocks, labels
 
 
 def _pattern(line: Line) -> tuple[str, int]:
@@ -112,6 +134,14 @@ def _continues(group: list[Line], line: Line, margin: float) -> bool:
     return (is_wrapped and is_worded and len(last.text) > 8) or runs_on(last.text, line.text)
 
 
+def _is_rest_of_title(last: Line, line: Line, body_size: float, margin: float) -> bool:
+    em = last.size
+    is_large = em > 1.2 * body_size and abs(line.size - em) < 0.03 * em and line.page == last.page
+    is_below = 0.8 * em < last.bottom - line.bottom < 1.7 * em and abs(line.left - last.left) < em
+    is_long = last.right - last.left > 0.5 * (margin - last.left) and not is_finished(last.text)
+    return is_large and is_below and is_long and not is_marked(line.text) and not last.is_table_row
+
+
 def _is_heading(line: Line, following: Line, margin: float) -> bool:
     """A long heading can come near the margin, but has no clause in it."""
     if CLAUSE.search(line.text) or runs_on(line.text, following.text):
@@ -119,22 +149,3 @@ def _is_heading(line: Line, following: Line, margin: float) -> bool:
     stops_short = line.right < margin - line.size and abs(line.right - following.right) > line.size
     is_bracketed = line.text[0] in "（(【＜<" and line.text[-1] in "）)】＞>"
     return stops_short and (is_bracketed or bool(NUMBERING.match(line.text)))
-
-
-def _block(group: list[Line], left_margin: float, body_size: float) -> Block:
-    pieces: list[str] = []
-    starts: dict[int, int] = {}
-    length = 0
-    for line in group:
-        space = glue(pieces[-1], line.text) if pieces else ""
-        starts.setdefault(line.page, length + len(space))
-        pieces.append(space + line.text)
-        length += len(pieces[-1])
-    text, first = "".join(pieces), group[0]
-    # Column heads and chart labels stand away from the margin, where only a title in large type belongs.
-    is_label = (
-        first.left > left_margin + 7 * body_size and first.size < 1.1 * body_size and not is_marked(text)
-    )
-    if (first.is_table_row or (is_label and not has_sentence(text))) and not CONTENTS_LINE.search(text):
-        return FIGURES
-    return Block(text, tuple(starts.items()))

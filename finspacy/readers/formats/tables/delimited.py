@@ -1,23 +1,31 @@
 """CSV and TSV, with whichever separator gives the table its header."""
 
 import csv
-from collections.abc import Iterable
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice
 
 from finspacy.readers.columns import Rows
-from finspacy.readers.filings import edinet_csv
 from finspacy.readers.formats.tables.header import HEADER_ROWS, Cells, documents, header_rank, named_rows
 from finspacy.readers.limits import MOST_LINE_CHARACTERS
-from finspacy.readers.sources import Results, Source
+from finspacy.readers.sources import OVERLONG_LINE, Results, Source
 
+EDINET_COLUMNS = {"要素ID", "コンテキストID", "値"}
+CODE_OR_DATE = re.compile(r'\s*"?(?:[A-Z]{1,5}|[A-Za-z-]{0,8}\d[\w/.:-]{0,20})"?\s*', re.ASCII)
 SEPARATORS = ",\t;|"
 
 
 def read(source: Source) -> Results:
     all_rows = rows(source)
     first = list(islice(all_rows, 1))
-    is_filing = first and isinstance(first[0], tuple) and edinet_csv.COLUMNS.issubset(first[0][1])
-    yield from (edinet_csv.read if is_filing else documents)(source, chain(first, all_rows))
+    is_filing = first and isinstance(first[0], tuple) and EDINET_COLUMNS.issubset(first[0][1])
+    if is_filing:
+        from finspacy.readers.filings.edinet import read_csv
+
+        return read_csv(source, chain(first, all_rows))
+    unread = [chain(first, all_rows)]
+    return documents(source, lambda: unread.pop() if unread else rows(source))
 
 
 def rows(source: Source) -> Rows:
@@ -36,12 +44,52 @@ def _rank(top: list[str], separator: str, source: Source) -> tuple[tuple[int, in
 
 
 def _cells(source: Source, lines: Iterable[str], separator: str) -> Cells:
-    """Rows are numbered as a spreadsheet would, where a cell of several lines is in one row."""
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+    """Rows are numbered as a spreadsheet would, where a cell of several lines is in one row.
+
+    A stray quotation mark would swallow the rows after it, so its line is read as it stands, and those again.
+    """
+    unread = iter(lines)
+    again: deque[str] = deque()
+    record: list[str] = []  # the lines that the reader took for the current row
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(unread, ""):
+            record.append(line)
+            yield line
+
+    def new_reader() -> Iterator[list[str]]:
+        return csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True)
+
+    reader = new_reader()
     for number in count(1):
+        record.clear()
         try:
-            yield number, [cell.replace("\r\n", "\n").replace("\r", "\n") for cell in next(reader)]
+            cells: list[str] | None = next(reader)
         except StopIteration:
             return
-        except csv.Error as error:
-            yield number, source.error(f"a quotation mark is out of place or never closed ({error})", number)
+        except csv.Error:
+            cells = None
+        if record[0] is OVERLONG_LINE:
+            yield number, source.overlong(number)
+        elif cells is not None and (len(record) == 1 or not _are_rows(record, separator)):
+            yield number, [cell.replace("\r\n", "\n").replace("\r", "\n") for cell in cells]
+        else:
+            if len(record) == 1 or _are_rows(record[:2], separator):
+                yield number, [_unquoted(cell) for cell in record[0].rstrip("\r\n").split(separator)]
+            else:
+                yield number, source.error("a quotation mark is out of place or never closed", number)
+            again.extendleft(reversed(record[1:]))
+            reader = new_reader()
+
+
+def _are_rows(lines: list[str], separator: str) -> bool:
+    """Whether lines are each a whole row: as many cells and, as prose has commas, a code or date in one."""
+    rows = [line.split(separator) for line in lines if not line.isspace()]
+    if len(rows) < 2 or len(rows[0]) < 2 or any(len(row) != len(rows[0]) for row in rows):
+        return False
+    columns = zip(*rows, strict=True)
+    return separator == "\t" or any(all(map(CODE_OR_DATE.fullmatch, column)) for column in columns)
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell

@@ -1,13 +1,27 @@
 """What CSV and spreadsheets share: a header somewhere near the top, and one document a row."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from finspacy.errors import InputError
-from finspacy.readers.columns import Rows, find_columns, required_columns, row_document
-from finspacy.readers.sources import Results, Source
+from finspacy.readers.columns import (
+    Rows,
+    column_values,
+    find_columns,
+    required_columns,
+    row_document,
+    text_columns,
+)
+from finspacy.readers.dates import date_reader
+from finspacy.readers.sources import LeftOut, Results, Source
 
 HEADER_ROWS = 30  # titles, notes and empty rows may stand above the header
+SAMPLE_ROWS = 100
+# Nothing, or what a row of totals or units has in its text column.
+NO_TEXT = re.compile(
+    r"|[総合小]?\s?計|(?i:(?:grand |sub)?total)|[(（]?単位[:：].{1,12}|[(（](?:[百千万億]*円|[%％]|件)[)）]"
+)
 
 Cells = Iterator[tuple[int, list[str] | InputError]]
 
@@ -41,18 +55,41 @@ def named_rows(source: Source, cells: Cells) -> Rows:
             yield number, {name: cell.strip() for (name, is_named), cell in padded if is_named or cell}
 
 
-def documents(source: Source, rows: Rows) -> Results:
-    columns: dict[str, str] | None = None
-    for row in rows:
+def documents(source: Source, read_rows: Callable[[], Rows]) -> Results:
+    """`read_rows` is called again only if a date is ambiguous, to see what the rest of its column proves."""
+    rows = read_rows()
+    top = list(islice(rows, SAMPLE_ROWS))
+    if not top:
+        raise InputError("the table has no rows below its header")
+    sample = [row[1] for row in top if isinstance(row, tuple)]
+    columns = required_columns(list(sample[0]), source.columns) if sample else {}
+    if sample and "text" not in source.columns:
+        columns["text"], others = _text_column(sample, columns["text"])
+        if others:
+            cause = f"({', '.join(others)}), as the text is in {columns['text']}; choose with --text-column"
+            yield LeftOut(source.name, "column", cause, len(others))
+    read_date = date_reader(source.day_first, lambda: column_values(read_rows(), "published", source.columns))
+    first_blank = blanks = 0
+    for row in chain(top, rows):
         if isinstance(row, InputError):
-            columns = columns or {}
             yield row
             continue
         number, values = row
         columns = columns or required_columns(list(values), source.columns)
-        yield from row_document(source, number, values, columns)
-    if columns is None:
-        raise InputError("the table has no rows below its header")
+        text = values[columns["text"]]
+        if NO_TEXT.fullmatch(text) or text == columns["text"]:
+            first_blank, blanks = first_blank or number, blanks + 1
+        else:
+            yield from row_document(source, number, values, columns, read_date)
+    if blanks:
+        yield LeftOut(f"{source.name}, from row {first_blank}", "row", "with no text", blanks)
+
+
+def _text_column(sample: list[dict[str, str]], preferred: str) -> tuple[str, list[str]]:
+    """The preferred column, unless another has far more text; and the others that a user may have meant."""
+    lengths = {name: sum(len(row.get(name, "")) for row in sample) for name in text_columns(sample[0])}
+    chosen = max(lengths, key=lambda name: lengths[name] * (2 if name == preferred else 1))
+    return chosen, [name for name in lengths if name != chosen and (lengths[name] or name == preferred)]
 
 
 def _header(rows: list[tuple[int, list[str]]], named: Mapping[str, str]) -> tuple[int, list[str]]:

@@ -1,16 +1,18 @@
-"""EDINET's CSV form of a filing. It has no markup, so headings and cells run into sentences."""
+"""EDINET's cover page, and its CSV form, which has no markup: headings and cells run into sentences."""
 
 import re
 from collections.abc import Iterator
 
 from finspacy.errors import InputError
+from finspacy.readers.blocks import FIGURES, Block
 from finspacy.readers.columns import Rows
-from finspacy.readers.filings.cover import instance_document
-from finspacy.readers.prose import FIGURES, Block
+from finspacy.readers.filings.assembly import assemble
+from finspacy.readers.filings.xbrl import instance_contents
 from finspacy.readers.sources import Results, Source
 from finspacy.readers.wording import tidy
 
-COLUMNS = {"要素ID", "コンテキストID", "値"}
+# The cover's hidden header starts with these two codes, even where its tags were stripped.
+CODES = re.compile(r">\s*(E\d{5})\s+(?:(\d[\dA-Z]\d[\dA-Z])0\s)?")
 MARKER = r"[①-⑳]|[（(]\d{1,2}[）)]|(?<![a-zA-Z])[ａ-ｚa-z][．.](?![a-zA-Z ])"
 # An indent or a marker after a full stop starts a paragraph.
 PARAGRAPH_START = re.compile(rf"(?<=。)(?:\s+|(?={MARKER}|[＜【]))")
@@ -26,14 +28,21 @@ AFTER_LAST_FIGURE = re.compile(
 )
 
 
-def read(source: Source, rows: Rows) -> Results:
+def company_in_header(markup: str) -> str | None:
+    codes = "<ix:" not in markup and CODES.search(markup)
+    return codes[2] or codes[1] if codes else None
+
+
+def read_csv(source: Source, rows: Rows) -> Results:
     values = []
     for row in rows:
         if isinstance(row, InputError):
             yield row
         else:
-            values.append((row[1]["要素ID"].rpartition(":")[2], row[1]["値"]))
-    yield instance_document(source.name, values, _paragraphs)
+            cells = row[1]
+            name = cells["要素ID"].rpartition(":")[2]
+            values.append((name, cells["コンテキストID"], cells.get("ユニットID", ""), cells["値"]))
+    yield from assemble(source.name, instance_contents(values, _paragraphs))
 
 
 def _paragraphs(text: str) -> Iterator[Block]:
