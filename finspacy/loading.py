@@ -1,5 +1,6 @@
 """Making pipelines and Docs."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import spacy
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -36,6 +38,7 @@ def load(name: str | Path = "ja", *, only: Iterable[str] | None = None) -> Langu
         isinstance(name, str) and name and spacy.util.is_package(name)
     ):
         nlp = spacy.load(name)
+        _keep_long_runs_whole(nlp)
     else:
         raise PipelineError(f"{name} is neither a language ({', '.join(LANGUAGES)}) nor a saved pipeline")
     if only is not None:
@@ -61,6 +64,7 @@ def add_pipes(nlp: Language) -> Language:
         ours = rules_for("ja").tokenizer | {"split_mode": nlp.tokenizer.split_mode}  # type: ignore[union-attr]
         nlp.tokenizer = spacy.registry.resolve({"tokenizer": ours})["tokenizer"](nlp)
         nlp.config["nlp"]["tokenizer"] = ours
+    _keep_long_runs_whole(nlp)
     for i, factory in enumerate(DEFAULT_PIPES):
         factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.component_names}
         if factory not in factories.values():
@@ -68,6 +72,12 @@ def add_pipes(nlp: Language) -> Language:
                 factory, before=next((name for name, f in factories.items() if f in ALL_PIPES[i:]), None)
             )
     return nlp
+
+
+def _keep_long_runs_whole(nlp: Language) -> None:
+    """spaCy peels punctuation off a word one mark at a time, in quadratic time for a ruled line."""
+    if isinstance(nlp.tokenizer, Tokenizer) and nlp.tokenizer.token_match is None:
+        nlp.tokenizer.token_match = re.compile(r"(?=\S{100})\S*?[\W_]{30}").match
 
 
 def blank(lang: str, vocab: Vocab | bool = True, **tokenizer: Any) -> Language:
