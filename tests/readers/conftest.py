@@ -42,3 +42,17 @@ def refusal():
         return message.removeprefix(str(path))
 
     return refusal
+
+
+@pytest.fixture
+def word(write, zipped):
+    """A Word file, from the XML of its body and of other parts."""
+
+    def word(body, **parts):
+        parts = {"document": f"<w:body>{body}</w:body>"} | parts
+        root = '<w:{0} xmlns:w="urn:w">{1}</w:{0}>'
+        return write(
+            "note.docx", zipped({f"word/{name}.xml": root.format(name, xml) for name, xml in parts.items()})
+        )
+
+    return word

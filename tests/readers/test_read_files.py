@@ -1,7 +1,10 @@
 import io
 import json
+import os
 import subprocess
 import sys
+import zipfile
+from types import SimpleNamespace
 
 import pytest
 
@@ -179,3 +182,33 @@ def test_a_registered_reader_takes_its_ending_in_folders_and_zips(write, zipped,
         ("b.zip:c.wire", "999A", "2024-05-14"),
         ("b.zip:c.wire:2", "998A", "2024-05-15"),
     ]
+
+
+@pytest.mark.parametrize("lang", ["en", None])
+def test_curly_quotes_in_cp1252_are_no_kanji(write, lang):
+    text = "One firm’s sales rose, and another firm’s orders fell. " * 20
+    assert next(read(write("a.txt", text.encode("cp1252")), lang=lang)).text == text
+
+
+@pytest.mark.parametrize(
+    ("charset", "text"), [("iso-8859-1", "The firm’s sales rose."), ("Shift_JIS", "㈱甲は増益。")]
+)
+def test_a_pages_own_charset_counts(write, charset, text):
+    page = f'<meta charset="{charset}"><p>{text}</p>'.encode("cp932" if "JIS" in charset else "cp1252")
+    assert next(read(write("a.html", page), lang="en" if "JIS" in charset else "ja")).text == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp932"])
+@pytest.mark.parametrize("separator", ["/", "\\"])
+def test_unflagged_names_in_a_zip(write, zipped, monkeypatch, encoding, separator):
+    name = "業績予想.txt".encode(encoding)
+    path = write("a.zip", zipped({"x" * len(name): "増益。"}).replace(b"x" * len(name), name))
+    monkeypatch.setattr(zipfile, "os", SimpleNamespace(**vars(os) | {"sep": separator}))
+    assert [each.id for each in read(path)] == [f"{path}:業績予想.txt"]
+
+
+def test_a_presentation_is_refused_in_one_line(write, zipped):
+    errors = []
+    parts = {"[Content_Types].xml": "<a/>", "ppt/a.bin": "a", "ppt/b.rels": "b"}
+    assert not list(read(write("a.pptx", zipped(parts)), on_error=errors.append))
+    assert len(errors) == 1 and "presentation" in str(errors[0])

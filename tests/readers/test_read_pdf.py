@@ -2,9 +2,10 @@ import io
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from PIL import Image
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
-from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
 from finspacy.readers import read
@@ -98,3 +99,74 @@ def test_threads(write):
         assert {
             document.text.count(SENTENCE) for document in pool.map(lambda _: next(read(path)), range(8))
         } == {5}
+
+
+def drawn(write, *pieces):
+    """The lines read from one page of (x, y, text, font, size)."""
+    canvas = Canvas(content := io.BytesIO())
+    for x, y, text, font, size in pieces:
+        canvas.setFont(font, size)
+        canvas.drawString(x, y, text)
+    canvas.save()
+    return next(read(write("a.pdf", content.getvalue()))).text.split("\n\n")
+
+
+ENGLISH = [
+    "Net sales fell by nine percent in the quarter because dealers cut their stock ahead of the new model.",
+    "Service revenue rose by a tenth because more customers signed long contracts during the spring.",
+    "Freight costs eased in every region as new ships were delivered and port queues got shorter.",
+]
+
+
+@pytest.mark.parametrize(
+    ("texts", "width", "font"),
+    [([SENTENCE, SENTENCE.replace("当期", "来期")], 15, "HeiseiMin-W3"), (ENGLISH, 34, "Helvetica")],
+)
+def test_columns_drawn_row_by_row(write, texts, width, font):
+    columns = [lines(700, *textwrap.wrap(text, width), left=40 + 180 * n) for n, text in enumerate(texts)]
+    page = sorted(sum(columns, []), key=lambda piece: -piece[1])
+    assert next(read(write("a.pdf", pdf(page, font=font)))).text.split("\n\n") == texts
+
+
+@pytest.mark.parametrize(("body", "bar"), [(200, 40), (40, 440)])
+def test_a_brokers_page(write, body, bar):
+    font = "HeiseiMin-W3"
+    title = ["海外の受注回復と円安効果で過去最高益", "更新へ"]
+    page = [(body, 760 - 20 * n, text, font, 16) for n, text in enumerate(title)]
+    page += [
+        (bar, 700 - 15 * n, text, font, 8)
+        for n, text in enumerate(["目標株価 9,000円", "時価総額", "PER 18.5倍", "担当"])
+    ]
+    page += [(body, 700, "◆", "ZapfDingbats", 10)]
+    page += [(body + 12, 700 - 15 * n, text, font, 10) for n, text in enumerate(WRAPPED)]
+    page.sort(key=lambda piece: (-piece[1], piece[0]))
+    assert drawn(write, *page) == ["".join(title), f"◆ {SENTENCE}"]
+
+
+def test_readings_and_footnote_marks_are_left_out(write):
+    font = "HeiseiMin-W3"
+    page = [
+        (60, 700, "利益は、為替", font, 10),
+        (100, 710, "かわせ", font, 5),
+        (120, 700, "の影響で2023", font, 10),
+    ]
+    page += [(180, 704, "1", font, 6), (183, 700, "年に減少しました。", font, 10)]
+    assert drawn(write, *page) == ["利益は、為替の影響で2023年に減少しました。"]
+    first = "Cash flow rose to a record in 2023"
+    end = 60 + stringWidth(first, "Helvetica", 10)
+    page = [(60, 700, first, "Helvetica", 10), (end, 704, "1", "Helvetica", 6)]
+    assert drawn(write, *page, (end + 3.4, 700, " as stocks fell.", "Helvetica", 10)) == [
+        f"{first} as stocks fell."
+    ]
+
+
+def test_the_results_on_a_first_page(write):
+    header = [
+        "（１）連結経営成績",
+        "売上高 営業利益 経常利益 親会社株主に帰属する当期純利益",
+        "百万円 ％ 百万円 ％",
+    ]
+    rows = ["2024年３月期 1,100 10.0 △20 － 30 50.0 15 △25.0", "2023年３月期 1,000 2.0 50 1.0 20 3.0 20 4.0"]
+    [document] = read(write("a.pdf", pdf(lines(700, *header, *rows, *WRAPPED))))
+    values = [figure and figure["value"] // 10**6 for figure in document.stated.values()]
+    assert values == [1100, -20, 30, 15, None]

@@ -48,7 +48,7 @@ TITLE = re.compile(
     rf"(?P<name>{NAME}) ?[(<\[] ?(?:(?P<code>{CODE})0?(?P<suffix>[.\- /]T| J[PT])?"
     r"(?:[ ,、/][^()\d]{1,12})?"
     rf"|{MARKET} ?: ?(?P<ticker>[A-Z\d.]{{1,6}})|(?P<quoted>[A-Z]{{1,5}})(?:\.[NO]| US)"
-    r"|(?:(?<=Inc\. \()|(?<=Corp\. \()|(?<=Inc \())(?P<bare>[A-Z]{1,5}))"
+    r"|(?P<bare>[A-Z]{1,5}))"
     r" ?[)>\]](?![ぁ-ん、]| [a-z])"
     rf"|(?P<first_code>{CODE})(?:\.T)? "
     rf"(?P<last_name>(?![年月期円株百千万億])[ァ-ヿ一-鿿][^ ]{{1,20}})(?: |$))"
@@ -131,7 +131,16 @@ def _title(line: str) -> dict[str, str]:
     name = title["name"] or title["last_name"]
     code = next(filter(None, title.group("code", "ticker", "quoted", "bare", "first_code")))
     is_year = YEAR.fullmatch(code) and not title["suffix"] and "株式会社" not in name
+    if title["bare"] and not _is_ticker(code, name):
+        return {}
     return {} if is_year or NOT_A_NAME.search(name) else {"company": code, "name": name}
+
+
+def _is_ticker(letters: str, name: str) -> bool:
+    """As in Norvik (NRVK), but not in Earnings Per Share (EPS) or Results (GAAP)."""
+    initials = "".join(word[0] for word in re.split(r"[ -]+", name.upper()) if word)
+    is_abbreviation = letters[0] == name[0] and len(letters) > 2 and letters[1] not in initials[1:]
+    return is_abbreviation or bool(re.search(r" (?:Inc|Corp|Corporation|Ltd|plc)\.?$", name))
 
 
 def _has_other_titles(text: str, company: str) -> bool:

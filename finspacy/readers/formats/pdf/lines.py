@@ -20,7 +20,7 @@ REPEATED = re.compile(r"(?<=([^\s…・.]))\1")
 FONT_CHANGE = re.compile(rf"(?<=[{JAPANESE}]) (?=[!-~])|(?<=[!-~]) (?=[{JAPANESE}])")
 GAP = re.compile(" +")
 READING = re.compile(r"[ぁ-んァ-ー ]{1,60}")
-MARK_END = re.compile(r"\d(?![\d)）年月日期円億百千万％%]|[,.]\d)|(?<=[\d注a-e])[)）\]]|[*※†‡](?!\d)")
+MARK_END = re.compile(r"\d(?![\d)）]|[,.]\d)|(?<=[\d注a-e])[)）\]]|[*※†‡](?!\d)")
 LETTER_FOR_BULLET = re.compile(r"[a-z§-ÿ](?![a-z])")  # what a symbol font's bullet comes out as
 SMALL = 0.8  # of a line's height
 MARGIN = 0.12  # of the page's height, where running headers and page numbers stand
@@ -143,10 +143,13 @@ def _spans(text_page: pdfium.PdfTextPage, text: str) -> Iterator[tuple[int, int]
         if may_leap and (not line[0].isascii() or text_page.count_rects(start, len(line[0])) > 1):
             for space in GAP.finditer(text, start + 1, line.end()):
                 _, bottom, right, top = text_page.get_charbox(space.start() - 1, loose=True)
-                left = text_page.get_charbox(space.end(), loose=True)[0]
+                left, next_bottom, _, _ = text_page.get_charbox(space.end(), loose=True)
                 is_column = round(left) in column_starts
                 is_leap = left - right > (1 if is_column else 1.3) * (top - bottom)
-                if is_leap and (is_column or (is_worded and space.start() - start > 3)):
+                if bottom - next_bottom > top - bottom and left < right:  # a missed line break
+                    yield start, space.start()
+                    start = space.end()
+                elif is_leap and (is_column or (is_worded and space.start() - start > 3)):
                     yield start, space.start()
                     start = space.end()
                     column_starts.add(round(left))
