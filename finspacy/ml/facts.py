@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from spacy.attrs import LOWER
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
@@ -12,12 +13,14 @@ from finspacy.ml.facts_pairs import DRIVER, FEATURES, ROLES, SLOT_ROLES, Mention
 from finspacy.ml.layers import LazyLinear, Linear, pick, ranges
 from finspacy.ml.layout import Layout
 
-# A token is inside a span of each kind, starts one, or ends an item's statement.
 TAGGED = ("items", "scopes", "drivers")
-INSIDE = {kind: i for i, kind in enumerate(TAGGED)}
-STARTS = {kind: len(TAGGED) + i for i, kind in enumerate(TAGGED)}
-ENDS_STATEMENT = 2 * len(TAGGED)
+# A token's tags. Each of the first four is followed by the same for the other kinds of span.
+ENDS, INSIDE, AS_START, AS_MEMBER, ENDS_STATEMENT = range(0, 5 * len(TAGGED), len(TAGGED))
+LONGEST_SPAN = 48  # tokens
 IMPOSSIBLE = -1e4
+WORD_ROWS, WORD_WIDTH = 4096, 32
+WORD_GAIN = 8  # a word is met seldom, so each meeting must move it far
+HASH_SHIFTS = np.array([0, 24], dtype=np.uint64)  # two rows a word, so that few words share both
 
 
 def _columns(labels: dict[str, tuple]) -> dict[str, slice]:
@@ -26,6 +29,24 @@ def _columns(labels: dict[str, tuple]) -> dict[str, slice]:
 
 
 FACT_COLUMNS, DRIVER_COLUMNS = _columns(FACT_LABELS), _columns(DRIVER_LABELS)
+
+
+def start_logits(tags: Tensor, layout: Layout, lasts: np.ndarray, kinds: np.ndarray) -> Tensor:
+    """[span, length - 1]: how far back each span goes from its last token. `tags` is logits [token, tag].
+
+    A span scores what its first token does as a start, plus what each of its tokens does as a member.
+    """
+    firsts = lasts[:, None] - np.arange(LONGEST_SPAN)
+    is_barred = firsts < layout.starts[layout.token_sentences[lasts], None]
+    firsts[is_barred] = 0
+    is_barred |= ~layout.can_bound_span[firsts]
+    places = firsts * tags.shape[1] + kinds[:, None]
+    starts, members = tags.take(
+        torch.as_tensor(np.stack([places + AS_START, places + AS_MEMBER]), device=tags.device)
+    )
+    return (starts + members.cumsum(1)).masked_fill(
+        torch.as_tensor(is_barred, device=tags.device), IMPOSSIBLE
+    )
 
 
 class Scores(NamedTuple):
@@ -41,10 +62,15 @@ class FactsHead(nn.Module):
     def __init__(self, width: int, dropout: float):
         super().__init__()
         self.project = LazyLinear(width)
+        # Metrics and themes hang on single words, which a shared encoder tends to blur.
+        self.words = nn.Parameter(torch.randn(WORD_ROWS, WORD_WIDTH) * 0.01)
+        self.widen = Linear(WORD_WIDTH, width)
         self.tagger = Linear(width, ENDS_STATEMENT + 1)
         self.span = Linear(4 * width, width)
-        self.sides = Linear(width, 2 * width)  # a span as the item of a pair, and as its candidate
-        self.places = nn.Parameter(torch.randn(FEATURES, width) * 0.2)
+        self.sides = Linear(
+            width, 3 * width
+        )  # a span as a pair's item, the words before that, or its candidate
+        self.places = nn.Parameter(torch.randn(FEATURES, width) * 0.05)
         self.link = Linear(width, ROLES)
         # A fact is classified from its item, its statement, and what it chose for each role but DRIVER.
         self.fact = Linear((2 + DRIVER) * width, width)
@@ -52,26 +78,31 @@ class FactsHead(nn.Module):
         self.driver = Linear(2 * width, width)
         self.driver_labels = Linear(width, sum(map(len, DRIVER_LABELS.values())))
         self.dropout = nn.Dropout(dropout)
-        nn.init.constant_(self.tagger.bias, -3)
+        nn.init.constant_(self.tagger.bias[:AS_START], -3)
 
     def _drop(self, rows: Tensor) -> Tensor:
         return self.dropout(rows) if self.training else rows
 
-    def tag(self, rows: Tensor) -> tuple[Tensor, Tensor]:
+    def tag(self, rows: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
         """From the encoder's [token, any width]: the head's own [token, width], and logits [token, tag]."""
-        tokens = self.project(self._drop(rows)).float().relu()
+        keys = np.concatenate([doc.to_array(LOWER) for doc in layout.docs])
+        hashed = ((keys[:, None] >> HASH_SHIFTS) % WORD_ROWS).astype(np.int64)
+        words = embedding_bag(torch.as_tensor(hashed, device=rows.device), self.words, mode="sum")
+        if self.training:
+            words = words * (torch.rand_like(words[:, :1]) > self.dropout.p)
+        tokens = (self.project(self._drop(rows)).float() + self.widen(words * WORD_GAIN)).relu_()
         return tokens, self.tagger(tokens).float()
 
     def forward(self, tokens: Tensor, layout: Layout, mentions: Mentions) -> Scores:
         pairs = Pairs(mentions, layout)
         first, count, device = pairs.first, len(mentions.items), tokens.device
         spans = self._drop(self._span_vectors(tokens, layout, pairs.spans))  # [span, width]
-        items, statements = spans[first["items"] :], spans[:count]
+        items, statements = spans[first["items"] : first["leads"]], spans[:count]
 
-        # Rows 2n and 2n + 1 are span n as an item and as a candidate.
-        sides = self.sides(spans).view(2 * len(spans), -1)
-        both = np.stack([2 * (pairs.items + first["items"]), 2 * pairs.candidates + 1], 1)
-        hidden = embedding_bag(torch.as_tensor(both, device=device), sides, mode="sum")
+        # Span n has the rows from 3n on, one for each side.
+        sides = self.sides(spans).view(3 * len(spans), -1)
+        members = np.stack([pairs.items + first["items"], pairs.items + first["leads"], pairs.candidates], 1)
+        hidden = embedding_bag(torch.as_tensor(3 * members + (0, 1, 2), device=device), sides, mode="sum")
         places = embedding_bag(torch.as_tensor(pairs.features, device=device), self.places, mode="sum")
         hidden = (hidden + places).relu()  # [pair, width]
         present = torch.as_tensor(pairs.present, device=device)

@@ -10,6 +10,8 @@ from finspacy.ml.layout import Layout
 # What a span can be to an item. An item has one of each, but for drivers, of which it has any number.
 VALUE, CHANGE, PREVIOUS, SCOPE, CONTEXT, DRIVER = range(6)
 ROLES = 6
+MOST_SUBHEADINGS = 6
+NAME_REACH = 15  # sentences
 AMOUNT_FORMS = 3 * len(UNITS)  # each unit as a fall, a level or a rise
 
 
@@ -81,9 +83,11 @@ class Pairs:
         headings = sentences[mentions.is_heading]
         kinds = (statements, sentences, headings, mentions.amounts, mentions.scopes, mentions.drivers)
         edges = np.cumsum([0, *map(len, kinds)])
-        # [span, 2]: the candidates of every kind, and then the items.
-        self.spans = np.concatenate([*kinds, items])
+        # [span, 2]: the candidates of every kind, the items, and each item's sentence up to it.
+        leads = np.stack([layout.starts[sentence_of[items[:, 0]]], items[:, 1]], 1)
+        self.spans = np.concatenate([*kinds, items, leads])
         self.first = dict(zip([*WINDOWS, "items"], edges.tolist(), strict=True))
+        self.first["leads"] = self.first["items"] + len(items)
 
         # [item, slot]: the candidate's number among its own kind, and whether there is one.
         centres = np.stack([spans[:, 0].searchsorted(items[:, 0], "right") for spans in kinds], 1)
@@ -93,6 +97,14 @@ class Pairs:
         own, theirs = sentence_of[items[:, :1]], sentence_of[self.spans[:, 0]][spans]
         self.present &= (theirs - own >= SLOT_REACH[0]) & (theirs - own <= SLOT_REACH[1])
         self.present &= layout.sentence_docs[theirs] == layout.sentence_docs[own]
+        # A heading holds over a few subheadings. A name in running text holds only to the next heading or so.
+        scopes, counts = SLOTS["scopes"], mentions.is_heading.cumsum()
+        passed = counts[own] - counts[theirs[:, scopes]]
+        self.present[:, scopes] &= np.where(
+            mentions.is_heading[theirs[:, scopes]],
+            passed <= MOST_SUBHEADINGS,
+            (passed <= 1) & (own - theirs[:, scopes] <= NAME_REACH),
+        )
 
         # [pair]
         self.items, self.slots = np.nonzero(self.present)

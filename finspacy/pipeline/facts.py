@@ -36,9 +36,9 @@ class Facts(HeadPipe):
 
     def read(self, rows: Tensor, layout: Layout) -> list[Found]:
         found = [Found([], []) for _ in layout.docs]
-        tokens, tag_logits = self.head.tag(rows)
+        tokens, tag_logits = self.head.tag(rows, layout)
         tags = probabilities(tag_logits)
-        tagged = tagged_spans(tags, layout)
+        tagged = tagged_spans(tag_logits, tags, layout)
         items, drivers = tagged["items"], tagged["drivers"]
         if not len(items.spans) and not len(drivers.spans):
             return found

@@ -18,6 +18,7 @@ from finspacy.pipeline.facts_mentions import Tagged, Texts
 MOVEMENTS = {"up": 1, "flat": 0, "down": -1, None: None}
 DIRECTIONS = {movement: direction for direction, movement in MOVEMENTS.items()}
 REVISED = {"raised": "up", "cut": "down"}
+SURE_THEME = 0.55
 LINKED = 0.4  # the probability from which a driver explains a fact
 
 
@@ -52,7 +53,7 @@ def read_drivers(texts: Texts, drivers: Tagged, scores: Scores) -> list[DriverRe
     return [
         {
             "span": span,
-            "theme": labels["theme"].label,
+            "theme": labels["theme"].label if labels["theme"].probability >= SURE_THEME else None,
             "sign": labels["sign"].label,
             "status": labels["status"].label,
             "score": _rounded(score * labels["sign"].probability * labels["status"].probability),

@@ -13,13 +13,16 @@ from finspacy.annotations.facts import DRIVER_LABELS, FACT_LABELS
 from finspacy.errors import InputError
 from finspacy.ml.facts import (
     DRIVER_COLUMNS,
+    ENDS,
     ENDS_STATEMENT,
     FACT_COLUMNS,
     IMPOSSIBLE,
     INSIDE,
-    STARTS,
+    LONGEST_SPAN,
+    TAGGED,
     FactsHead,
     Scores,
+    start_logits,
 )
 from finspacy.ml.facts_pairs import (
     CHANGE,
@@ -41,7 +44,7 @@ from finspacy.pipeline.facts_mentions import Texts, tagged_spans
 
 AMOUNT_ROLES = {"value": VALUE, "change": CHANGE, "previous": PREVIOUS}
 LABEL_KEYS = {"items": "facts", "scopes": "scopes", "drivers": "drivers"}
-TAG_WEIGHT = 0.5  # a span has many tokens, each of which adds to the loss
+INSIDE_WEIGHT = 0.25  # a span has many tokens, each of which adds to the loss
 UNKNOWN = -100
 
 
@@ -54,7 +57,7 @@ class Labelled(NamedTuple):
 
 
 def facts_loss(head: FactsHead, rows: Tensor, layout: Layout, labels: Sequence[Labels]) -> Tensor:
-    tokens, tag_logits = head.tag(rows)
+    tokens, tag_logits = head.tag(rows, layout)
     texts, tags = Texts(layout), probabilities(tag_logits.detach())
     gold: Any = labels
     facts = _located(layout, [doc.get("facts", ()) for doc in gold], "item")
@@ -62,11 +65,17 @@ def facts_loss(head: FactsHead, rows: Tensor, layout: Layout, labels: Sequence[L
     scopes = _located(layout, [[{"span": span} for span in _scopes(doc)] for doc in gold], "span")
     spans = {"items": _spans(facts), "scopes": _spans(scopes), "drivers": _spans(drivers)}
     ends = np.array([_statement_end(layout, fact) for fact in facts], dtype=np.int64)
-    loss = TAG_WEIGHT * flag_loss(tag_logits, _tag_targets(layout, gold, spans, facts, ends))
+    targets = _tag_targets(layout, gold, spans, ends)
+    inside = np.isin(np.arange(targets.shape[1]), range(INSIDE, INSIDE + len(TAGGED)))
+    loss = (
+        flag_loss(tag_logits, np.where(inside, np.nan, targets))
+        + INSIDE_WEIGHT * flag_loss(tag_logits, np.where(inside, targets, np.nan))
+        + _start_loss(tag_logits, layout, spans)
+    )
     if not facts and not drivers:
         return loss
     # The model's own scopes join the labelled ones, so that it learns to pass over its false alarms.
-    found = tagged_spans(tags, layout)["scopes"].spans
+    found = tagged_spans(tag_logits.detach(), tags, layout)["scopes"].spans
     covered = np.zeros(len(rows) + 1, dtype=np.int64)
     covered[1 + ranges(spans["scopes"][:, 0], np.diff(spans["scopes"]).ravel())] = 1
     found = found[np.diff(covered.cumsum()[found]).ravel() == 0]
@@ -116,22 +125,19 @@ def _statement_end(layout: Layout, fact: Labelled) -> int:
 
 
 def _tag_targets(
-    layout: Layout,
-    labels: Sequence[Mapping[str, Any]],
-    spans: dict[str, np.ndarray],
-    facts: Sequence[Labelled],
-    ends: np.ndarray,
+    layout: Layout, labels: Sequence[Mapping[str, Any]], spans: dict[str, np.ndarray], ends: np.ndarray
 ) -> np.ndarray:
     """[token, tag], with NaN where nothing is known."""
     targets = np.full((len(layout.token_sentences), ENDS_STATEMENT + 1), np.nan, dtype=np.float32)
-    for kind, key in LABEL_KEYS.items():
+    for kind, name in enumerate(TAGGED):
+        key = LABEL_KEYS[name]
         is_complete = np.array([key in doc and key not in doc.get("incomplete", ()) for doc in labels])
-        targets[is_complete.repeat(layout.doc_lengths), INSIDE[kind]] = 0
-        starts, stops = spans[kind].T
+        known = is_complete.repeat(layout.doc_lengths)
+        starts, stops = spans[name].T
         inside = ranges(starts, stops - starts)
-        targets[inside, INSIDE[kind]] = 1
-        targets[inside, STARTS[kind]] = 0
-        targets[starts, STARTS[kind]] = 1
+        known[inside] = True
+        targets[known, INSIDE + kind] = targets[known, ENDS + kind] = 0
+        targets[inside, INSIDE + kind] = targets[stops - 1, ENDS + kind] = 1
     # A statement's end is only ever looked for from its item on.
     known = ends != UNKNOWN
     lasts = spans["items"][known, 1] - 1
@@ -139,6 +145,21 @@ def _tag_targets(
     targets[ends[known] - 1, ENDS_STATEMENT] = 1
     targets[layout.is_space | ~layout.in_sentence] = np.nan
     return targets
+
+
+def _start_loss(tag_logits: Tensor, layout: Layout, spans: dict[str, np.ndarray]) -> Tensor:
+    starts, ends = np.concatenate([spans[name] for name in TAGGED]).T
+    kinds = np.repeat(np.arange(len(TAGGED)), [len(spans[name]) for name in TAGGED])
+    sentences = layout.token_sentences
+    fits = (
+        (ends - starts <= LONGEST_SPAN)
+        & layout.can_bound_span[starts]
+        & (sentences[starts] == sentences[ends - 1])
+    )
+    logits = start_logits(tag_logits, layout, ends[fits] - 1, kinds[fits])
+    return cross_entropy(
+        logits, torch.as_tensor((ends - 1 - starts)[fits], device=logits.device), reduction="sum"
+    )
 
 
 def _right_links(texts: Texts, mentions: Mentions, pairs: Pairs, facts: Sequence[Labelled]) -> np.ndarray:

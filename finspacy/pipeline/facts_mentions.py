@@ -4,15 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 from spacy.attrs import IDX, LENGTH
+from torch import Tensor
 
 from finspacy.annotations import text_of
 from finspacy.lang import rules_for
 from finspacy.lang.amounts import UNITS, Amount
-from finspacy.ml.facts import ENDS_STATEMENT, TAGGED
+from finspacy.ml.facts import ENDS, ENDS_STATEMENT, INSIDE, TAGGED, start_logits
 from finspacy.ml.facts_pairs import Mentions
 from finspacy.ml.layout import Layout
 
-INSIDE_SPAN = 0.3  # the probability from which a token joins a span
+MAY_END = 0.1  # the probability from which a token is tried as the end of a span
+LEAST_SPAN = 0.25
+LEAST_STATEMENT_END = 0.3
 FULL_STOPS = frozenset("。．.！？!?")
 LONGEST_HEADING = 20  # tokens
 
@@ -21,29 +24,38 @@ class Tagged(NamedTuple):
     spans: np.ndarray  # [span, 2] in the batch's tokens
     scores: np.ndarray  # [span]
 
-    def above(self, threshold: float) -> "Tagged":
-        kept = self.scores >= threshold
-        return Tagged(self.spans[kept], self.scores[kept])
+
+def tagged_spans(tag_logits: Tensor, tags: np.ndarray, layout: Layout) -> dict[str, Tagged]:
+    """From [token, tag], as logits and as probabilities: the spans of each kind, none overlapping another."""
+    lasts, kinds = (tags[:, ENDS : ENDS + len(TAGGED)] >= MAY_END).nonzero()
+    usable = layout.can_bound_span[lasts]
+    lasts, kinds = lasts[usable], kinds[usable]
+    firsts = lasts - start_logits(tag_logits, layout, lasts, kinds).argmax(1).cpu().numpy()
+    # For each kind: the start and end of each span, and the probability of its own end and of any near it.
+    kept: list[list[list]] = [[] for _ in TAGGED]
+    for start, last, kind, own in zip(
+        firsts.tolist(), lasts.tolist(), kinds.tolist(), tags[lasts, kinds + ENDS].tolist(), strict=True
+    ):
+        spans, overlapped = kept[kind], 0
+        while overlapped < len(spans) and spans[-1 - overlapped][1] > start:
+            overlapped += 1
+        rivals = spans[len(spans) - overlapped :]
+        if rivals and max(rival[2] for rival in rivals) >= own:
+            spans[-1][3] += own
+        else:
+            spans[len(spans) - overlapped :] = [
+                [start, last + 1, own, own + sum(rival[3] for rival in rivals)]
+            ]
+    return {name: _scored(kept[kind], tags[:, INSIDE + kind]) for kind, name in enumerate(TAGGED)}
 
 
-def tagged_spans(tags: np.ndarray, layout: Layout) -> dict[str, Tagged]:
-    """From probabilities [token, tag], the spans of each kind. The break in a wrapped line splits none."""
-    words = (layout.in_sentence & ~layout.is_space).nonzero()[0]
-    kinds, places = (tags[words, : len(TAGGED)].T >= INSIDE_SPAN).nonzero()
-    tokens = words[places]
-    sentences = layout.token_sentences[tokens]
-    opens = np.ones(len(tokens) + 1, dtype=bool)
-    opens[:-1] = tags[tokens, kinds + len(TAGGED)] > 0.5
-    opens[:1] = True
-    opens[1:-1] |= (
-        (places[1:] != places[:-1] + 1) | (kinds[1:] != kinds[:-1]) | (sentences[1:] != sentences[:-1])
+def _scored(rows: list[list], inside: np.ndarray) -> Tagged:
+    """A span's score is the mean of two opinions: that a span ends there, and that its tokens are in one."""
+    scores = [(min(ends, 1) + sum(inside[a:b].tolist()) / (b - a)) / 2 for a, b, _, ends in rows]
+    spans = [row[:2] for row, score in zip(rows, scores, strict=True) if score >= LEAST_SPAN]
+    return Tagged(
+        np.array(spans, dtype=np.int64).reshape(-1, 2), np.array([s for s in scores if s >= LEAST_SPAN])
     )
-    edges = opens.nonzero()[0]
-    firsts, stops = edges[:-1], edges[1:]
-    spans = np.stack([tokens[firsts], tokens[stops - 1] + 1], 1)
-    scores = np.maximum.reduceat(tags[tokens, kinds], firsts)
-    cuts = kinds[firsts].searchsorted(range(len(TAGGED) + 1)).tolist()
-    return {kind: Tagged(spans[a:b], scores[a:b]) for kind, a, b in zip(TAGGED, cuts, cuts[1:], strict=False)}
 
 
 class Texts:
@@ -76,7 +88,7 @@ class Texts:
     def statement_ends(self, tags: np.ndarray, lasts: np.ndarray) -> np.ndarray:
         """Where the statement that holds each of these tokens ends: at a tag, or with its sentence."""
         sentences = self.layout.token_sentences[lasts]
-        tagged = np.append((tags[:, ENDS_STATEMENT] >= INSIDE_SPAN).nonzero()[0], len(tags))
+        tagged = np.append((tags[:, ENDS_STATEMENT] >= LEAST_STATEMENT_END).nonzero()[0], len(tags))
         ends = np.minimum(
             tagged[tagged.searchsorted(lasts)] + 1, (self.layout.ends - self.has_stop)[sentences]
         )

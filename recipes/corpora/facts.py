@@ -22,7 +22,17 @@ RISK_SECTIONS = {
 }
 ECONOMY = re.compile(r"当(?:連結会計|事業)?(?:年度|期).{0,40}(?:わが国|我が国|世界|日本|国内)の?経済")
 OWN_RESULTS = re.compile(r"当社|当行|当グループ|売上|増収|減収|増益|減益")
-PASSAGES_WITHOUT_FACTS = 6  # of each report
+WITHOUT_DRIVERS = (
+    re.compile(
+        r"^[^。]{0,30}(?:総資産|[純動定]資産|負債|資産合計|資本合計)(?:合計|の残高|の部)?[はに].*(?:増加|減少).*。$"
+    ),
+    re.compile(r"^[^。]{0,20}(?:営業|投資|財務)活動(?:による|の結果).*(?:増加|減少|支出|収入).*。$"),
+    re.compile(
+        r"^(?!.*(?:ました|見込|予想))(?=.*(?:原材料|為替|価格|人手|人件費|中国|インバウンド)).*まいります。$"
+    ),
+    re.compile(r"^(?:Net c|C)ash (?:flows? )?(?:provided|used|from).*(?:due|driven|reflect).*\.$"),
+)
+PASSAGES_WITHOUT_FACTS = 5  # of each report
 LONGEST_PASSAGE = {"ja": 300, "en": 900}
 CHABSA_DIRECTIONS = {"positive": "up", "negative": "down"}
 XBRL_METRICS = {
@@ -105,6 +115,11 @@ def _without_facts(report: Report, lang: str) -> Iterator[Record]:
     chosen: Sequence[str] = random.Random(report.id).sample(risks, min(len(risks), PASSAGES_WITHOUT_FACTS))
     for text in (*economy[:1], *chosen):
         yield {"text": text, "facts": [], "drivers": [], "scopes": []}
+    # What moved the balance sheet or the cash flow is no driver, and nor is a plan.
+    for pattern in WITHOUT_DRIVERS:
+        found = [p for p in report.paragraphs if len(p) < LONGEST_PASSAGE[lang] and pattern.search(p)]
+        for text in random.Random(report.id).sample(found, min(len(found), 2)):
+            yield {"text": text, "drivers": []}
 
 
 def _is_plain(paragraph: str, lang: str) -> bool:

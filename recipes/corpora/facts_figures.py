@@ -46,8 +46,8 @@ GENERAL_HEADING = re.compile(
     r"売上|[利損収]益|損失|成績|業績|概[況要]|状[況態]|実績|分析|全[般体]|連結|年度|費|別|期|資産|について"
 )
 SUMS_UP = re.compile(r"結果|以上|当セグメント|当事業|同事業|当部門")
-CONTEXT_CHARACTERS = 500
-PASSAGE_CHARACTERS = 1_100
+CONTEXT_CHARACTERS = 600
+PASSAGE_CHARACTERS = 2_500
 
 
 class Known(NamedTuple):
