@@ -7,15 +7,19 @@ vars:
   assets: assets
   work: work
   models: finspacy/models
-  # For English: --vars.lang en --vars.general_vectors sentence-transformers/all-MiniLM-L6-v2 --vars.steps 2400
+  # The commit whose weights training starts from, or "shipped" for the installed ones.
+  release: ba33cb0
+  # These are the Japanese settings. The `english` command below has the English ones.
   general_vectors: ja_ginza
-  steps: 10500
+  pretraining_steps: 7000
+  steps: 6000
   distilled: "null"  # or the file that `distil` wrote
-  pretraining_epochs: 11
-  pretraining_device: cpu
+  distilled_passages: 0  # 0 is all of them
+  if_worse: refuse  # or "replace": what `package` does with weights that score worse than those that ship
   # For English: --vars.encoder FacebookAI/roberta-base --vars.questions squad11_dev
   encoder: tohoku-nlp/bert-base-japanese-v3
   questions: jaquad
+  transformer_batch: 3200  # words
   transformer_steps: 1000
   question_steps: 200
   # The papers' experiments: paper, recorded (as in docs/papers) or tiny.
@@ -36,6 +40,15 @@ assets:
   - dest: assets/corpora/jfinteb.tar.gz
     url: https://codeload.github.com/retarfi/JFinTEB/tar.gz/98464385ff9a0dc3cb16c537a9281f692a42eac6
     description: JFinTEB, only to keep its dev and test texts out of training
+  - dest: assets/corpora/edinet_reports.tar.gz
+    url: https://codeload.github.com/nlp-for-japanese-securities-reports/ufo-2024/tar.gz/e419149f179256d69ea0293e1e807be33e59f08b
+    description: Securities reports from EDINET (Financial Services Agency), Public Data License 1.0
+  - dest: assets/corpora/sec_reports.tar.gz
+    url: https://codeload.github.com/alphanome-ai/sec-parser-test-data/tar.gz/3ebd96ca3ed1be529929d8bb4e1ad313dc59d0ce
+    description: 10-Ks and 10-Qs, public records of the SEC
+  - dest: assets/corpora/jawikinews.tar.gz
+    url: https://codeload.github.com/tm4roon/jawikinews-headline-dataset/tar.gz/cfdf15830a6bd3f734cd4bdac3b7692e23825988
+    description: Japanese Wikinews, CC BY 2.5
   # For research and evaluation only; `spacy project assets --extra` fetches them.
   - dest: assets/corpora/jaquad.tar.gz
     url: https://codeload.github.com/SkelterLabsInc/JaQuAD/tar.gz/23f5d72cc273c49b35e2d9efe0f51757aa1770bd
@@ -52,6 +65,14 @@ assets:
   - dest: assets/corpora/financial_phrasebank.tar.gz
     url: https://codeload.github.com/pkatwate/finBERT/tar.gz/5ca56265657fe3fc2fd6c3576aa3933f61b7a5bc
     description: Financial PhraseBank, non-commercial
+    extra: true
+  - dest: assets/corpora/fcr_analyst.tar.gz
+    url: https://codeload.github.com/oyarsa/event_extraction/tar.gz/b6677601c433e986ab06a260c285f2df82faafb7
+    description: Causes in analysts' reports (Yang and others), CC BY-NC-SA 4.0
+    extra: true
+  - dest: assets/corpora/numclaim.tar.gz
+    url: https://codeload.github.com/gtfintechlab/fin-num-claim/tar.gz/167f21a34920b4eb7b00996ccb7d1ce2b14b46e0
+    description: Numerical claims in analysts' reports (Shah and others), CC BY-NC 4.0
     extra: true
   - dest: assets/corpora/japan_epu.tar.gz
     url: https://codeload.github.com/tn-shi/MADS-Milestone-II/tar.gz/7f27b1a99b555af1cada67c2b1349bd5655c092d
@@ -83,7 +104,8 @@ assets:
     extra: true
 
 workflows:
-  all: [unpack, convert, vectors, pretrain, train, evaluate, ranker, package]
+  all: [unpack, release, convert, tokens, pretrain, start, train, ranker, evaluate, package]
+  teacher: [unpack, convert, train_transformer, distil]
   transformer: [unpack, convert, train_transformer, evaluate_transformer, package_transformer]
   # The general questions are share-alike, and so may the result be.
   two_step: [unpack, convert, questions, first_step, second_step, evaluate_transformer, package_transformer]
@@ -105,18 +127,38 @@ commands:
     deps: ["${vars.assets}/labels/${vars.lang}"]
     outputs: ["${vars.work}/${vars.lang}/corpus"]
 
-  - name: vectors
-    help: Train word2vec, and build the word table and the pretraining text
+  - name: release
+    help: Fetch the last release's weights from git
     script:
-      - python -m recipes vectors ${vars.lang} ${vars.assets} ${vars.work}/${vars.lang} --general=${vars.general_vectors}
-    outputs: ["${vars.work}/${vars.lang}/vectors.safetensors", "${vars.work}/${vars.lang}/tokens.npz"]
+      - python -m recipes release ${vars.lang} ${vars.release} ${vars.work}/${vars.lang}/release
+    outputs: ["${vars.work}/${vars.lang}/release"]
+
+  - name: tokens
+    help: Tokenise the pretraining text, and add its words to the word table
+    script:
+      - >-
+        python -m recipes tokens ${vars.lang} ${vars.assets} ${vars.work}/${vars.lang}/release ${vars.work}/${vars.lang}
+        --general ${vars.general_vectors}
+    deps: ["${vars.work}/${vars.lang}/release"]
+    outputs: ["${vars.work}/${vars.lang}/more_words.safetensors", "${vars.work}/${vars.lang}/tokens.npz"]
 
   - name: pretrain
-    help: Pretrain the small encoder on masked words
+    help: Teach a new encoder to fill in masked words, and to imitate the last release's
     script:
-      - python -m recipes.pretraining ${vars.work}/${vars.lang} --epochs ${vars.pretraining_epochs} --device ${vars.pretraining_device}
-    deps: ["${vars.work}/${vars.lang}/vectors.safetensors", "${vars.work}/${vars.lang}/tokens.npz"]
-    outputs: ["${vars.work}/${vars.lang}/encoder.safetensors"]
+      - >-
+        python -m recipes pretrain ${vars.work}/${vars.lang}/release ${vars.work}/${vars.lang} ${vars.work}/${vars.lang}/pretrained
+        --steps ${vars.pretraining_steps} --gpu-id ${vars.gpu}
+    deps: ["${vars.work}/${vars.lang}/more_words.safetensors", "${vars.work}/${vars.lang}/tokens.npz"]
+    outputs: ["${vars.work}/${vars.lang}/pretrained"]
+
+  - name: start
+    help: Add the labelled text's words to that encoder, and fit the last release's heads to it
+    script:
+      - >-
+        python -m recipes start ${vars.lang} ${vars.work}/${vars.lang}/release ${vars.work}/${vars.lang}/pretrained
+        ${vars.work}/${vars.lang}/corpus/train ${vars.work}/${vars.lang}/start --general ${vars.general_vectors}
+    deps: ["${vars.work}/${vars.lang}/pretrained", "${vars.work}/${vars.lang}/corpus"]
+    outputs: ["${vars.work}/${vars.lang}/start"]
 
   - name: train
     help: Train the encoder and its heads together, calibrate them on dev, and save the pipeline
@@ -125,12 +167,12 @@ commands:
         python -m finspacy.training train configs/small_${vars.lang}.cfg ${vars.work}/${vars.lang}
         --code recipes/recombination.py --corpora.train.augmenter recipes.Recombine.v1
         --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
-        --paths.encoder ${vars.work}/${vars.lang}/encoder.safetensors --paths.distilled ${vars.distilled}
-        --steps ${vars.steps} --gpu-id ${vars.gpu}
+        --paths.encoder ${vars.work}/${vars.lang}/start/encoder.safetensors --paths.heads ${vars.work}/${vars.lang}/start
+        --paths.distilled ${vars.distilled} --steps ${vars.steps} --gpu-id ${vars.gpu}
     deps:
       - configs/small_${vars.lang}.cfg
       - ${vars.work}/${vars.lang}/corpus
-      - ${vars.work}/${vars.lang}/encoder.safetensors
+      - ${vars.work}/${vars.lang}/start
     outputs: ["${vars.work}/${vars.lang}/pipeline"]
 
   - name: evaluate
@@ -150,16 +192,30 @@ commands:
     outputs: ["${vars.work}/${vars.lang}/weights/fin_evidence.safetensors"]
 
   - name: package
-    help: Make these the weights that ship
+    help: Make these the weights that ship, unless they score worse on dev than those that do
     script:
-      - python -m recipes package ${vars.work}/${vars.lang}/weights ${vars.models}/${vars.lang}
+      - >-
+        python -m recipes package ${vars.lang} ${vars.work}/${vars.lang}/weights ${vars.work}/${vars.lang}/corpus/dev
+        ${vars.models}/${vars.lang} --if-worse ${vars.if_worse} --gpu-id ${vars.gpu}
+
+  - name: english
+    help: Run `teacher` and `all` with the settings of the shipped English weights
+    script:
+      - >-
+        python -m spacy project run teacher . --vars.lang en --vars.gpu ${vars.gpu} --vars.work ${vars.work}
+        --vars.encoder distilbert/distilroberta-base --vars.transformer_batch 800 --vars.transformer_steps 600
+      - >-
+        python -m spacy project run all . --vars.lang en --vars.gpu ${vars.gpu} --vars.work ${vars.work}
+        --vars.general_vectors sentence-transformers/all-MiniLM-L6-v2 --vars.pretraining_steps 4500 --vars.steps 3000
+        --vars.distilled ${vars.work}/en/distilled.jsonl
 
   - name: smoke
     help: Run the whole workflow on tiny fixtures
     script:
       - >-
         python -m spacy project run all . --force --vars.assets tests/fixtures/assets --vars.work ${vars.work}/smoke
-        --vars.models ${vars.work}/smoke/models --vars.general_vectors none --vars.pretraining_epochs 1 --vars.steps 3
+        --vars.models ${vars.work}/smoke/models --vars.general_vectors none --vars.release shipped
+        --vars.pretraining_steps 2 --vars.steps 3
 
   - name: train_transformer
     help: Fine-tune a Hugging Face encoder and the five heads together
@@ -167,7 +223,8 @@ commands:
       - >-
         python -m finspacy.training train configs/transformer_${vars.lang}.cfg ${vars.work}/${vars.lang}/transformer
         --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
-        --paths.encoder ${vars.encoder} --steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
+        --paths.encoder ${vars.encoder} --training.batcher.size ${vars.transformer_batch}
+        --steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
     deps: ["configs/transformer_${vars.lang}.cfg", "${vars.work}/${vars.lang}/corpus"]
     outputs: ["${vars.work}/${vars.lang}/transformer/pipeline"]
 
@@ -176,7 +233,8 @@ commands:
     script:
       - >-
         python -m recipes distil ${vars.work}/${vars.lang}/transformer/pipeline
-        ${vars.work}/${vars.lang}/corpus/unlabelled/passages.jsonl ${vars.work}/${vars.lang}/distilled.jsonl --gpu-id ${vars.gpu}
+        ${vars.work}/${vars.lang}/corpus/unlabelled/passages.jsonl ${vars.work}/${vars.lang}/distilled.jsonl
+        --most ${vars.distilled_passages} --gpu-id ${vars.gpu}
     deps: ["${vars.work}/${vars.lang}/transformer/pipeline", "${vars.work}/${vars.lang}/corpus"]
     outputs: ["${vars.work}/${vars.lang}/distilled.jsonl"]
 
@@ -207,7 +265,8 @@ commands:
         python -m finspacy.training train configs/transformer_${vars.lang}.cfg ${vars.work}/${vars.lang}/transformer
         --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
         --paths.start ${vars.work}/${vars.lang}/transformer/first_step/model-last
-        --paths.encoder ${vars.encoder} --steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
+        --paths.encoder ${vars.encoder} --training.batcher.size ${vars.transformer_batch}
+        --steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
     deps:
       - configs/transformer_${vars.lang}.cfg
       - ${vars.work}/${vars.lang}/corpus

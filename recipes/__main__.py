@@ -8,16 +8,15 @@ from recipes.corpora.sources import unpack
 from recipes.distillation import distil
 from recipes.pretraining import pretrain
 from recipes.questions import convert_questions
-from recipes.shipping import package
+from recipes.shipping import package, release
 from recipes.tokens import build_tokens
 from recipes.warm_start import warm_start
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for step in (unpack, convert, distil, package):
+for step in (unpack, release, convert, pretrain, distil, package):
     app.command()(step)
 app.command("questions")(convert_questions)
 app.command("tokens")(build_tokens)
-app.command()(pretrain)
 app.command("start")(warm_start)
 app.command("ranker")(train_ranker)
 

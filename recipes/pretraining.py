@@ -82,10 +82,10 @@ def pretrain(
     release: Path,
     folder: Path,
     output: Path,
-    width: int,
-    depth: int,
-    steps: int,
-    rate: float,
+    steps: int = 7_000,
+    width: int = 192,
+    depth: int = 2,
+    rate: float = 0.005,
     gpu_id: int = -1,
 ) -> None:
     """From the `tokens` in FOLDER, write to OUTPUT an encoder, and its map to RELEASE's vectors."""
