@@ -13,7 +13,7 @@ from finspacy.training.records import read_records
 def distil(
     teacher: Path, texts: Path, output: Path, only: list[str] | None = None, most: int = 0, gpu_id: int = -1
 ) -> None:
-    """Write TEXTS, or the first --most, to OUTPUT, labelled by TEACHER or by --only these of its components."""
+    """Write TEXTS, or the first --most, to OUTPUT, labelled by TEACHER or --only some of its parts."""
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
     records = read_records(texts)[: most or None]

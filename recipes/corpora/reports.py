@@ -8,10 +8,14 @@ import srsly
 
 from recipes.corpora.paragraphs import paragraphs_of
 
-# SEC filings are split by company. The others are for training.
-SEC_SPLITS = dict.fromkeys(("AAPL", "CAT", "HD", "KO", "MCD", "NKE", "TXN", "UPS"), "test") | dict.fromkeys(
-    ("AMD", "GD", "PG"), "dev"
-)
+# SEC filings are split by company. Other companies of their repository are not used.
+SEC_COMPANIES = {
+    "train": "AA ABT ADBE AI AMC BA BMY CMCSA CSCO CVX DIS F GE GME GOOG HON JCI JNJ KHC "
+    "MARA MDT MMM MRK ORCL PEP PLTR RTX SJM T TMO TSLA UNH V VZ WBA XOM",
+    "dev": "AMD GD PG",
+    "test": "AAPL CAT HD KO MCD NKE TXN UPS",
+}
+SEC_SPLITS = {ticker: split for split, tickers in SEC_COMPANIES.items() for ticker in tickers.split()}
 
 
 @dataclass
@@ -43,9 +47,8 @@ def sec_reports(assets: Path) -> list[Report]:
     reports = []
     for path in sorted(assets.glob("corpora/sec_reports/10-[KQ]/*/*/primary-document.html")):
         ticker, accession = path.parts[-3:-1]
-        reports.append(
-            Report(f"{ticker}-{accession}", "sec_reports", SEC_SPLITS.get(ticker, "train"), [path])
-        )
+        if ticker in SEC_SPLITS:
+            reports.append(Report(f"{ticker}-{accession}", "sec_reports", SEC_SPLITS[ticker], [path]))
     return reports
 
 
