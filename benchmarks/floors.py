@@ -12,9 +12,9 @@ from pathlib import Path
 
 def tokenise(path: str) -> None:
     import finspacy
-    from finspacy.batch.workers import collect_garbage_rarely
+    from finspacy.batch.workers import tune_own_process
 
-    collect_garbage_rarely()  # as the commands do
+    tune_own_process()  # as the commands do
     import spacy
 
     # By lines, since spaCy's tokenizer refuses long texts.

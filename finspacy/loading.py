@@ -15,7 +15,7 @@ from spacy.vocab import Vocab
 from finspacy.annotations import ASKED, DOCUMENT
 from finspacy.documents import Document
 from finspacy.errors import InputError, PipelineError
-from finspacy.lang import LANGUAGES, check_language, rules_for
+from finspacy.lang import LANGUAGES, check_language, languages, rules_for
 from finspacy.metadata import normalise_company, normalise_date
 
 DEFAULT_PIPES = (
@@ -30,14 +30,22 @@ DEFAULT_PIPES = (
 ALL_PIPES = (*DEFAULT_PIPES, "fin_evidence")
 
 
-def load(name: str | Path = "ja", *, only: Iterable[str] | None = None) -> Language:
-    """The shipped pipeline for "ja" or "en", or one that was saved. `only` names the components to run."""
-    if name in LANGUAGES:
-        nlp = add_pipes(blank(str(name)))
+def load(name: str | Path = "ja", *, only: Iterable[str] | None = None, **options: Any) -> Language:
+    """The shipped pipeline for "ja" or "en", or one that was saved. `only` names the components to run.
+
+    Other options are those of `spacy.load`, which calls this function for `spacy.load("finspacy")`.
+    """
+    if name in LANGUAGES or (isinstance(name, str) and name in languages):
+        nlp = add_pipes(blank(str(name), options.pop("vocab", True)))
+        if any(options.values()):
+            overrides = spacy.util.dict_to_dot(options.pop("config", {}), for_overrides=True)
+            config = spacy.util.load_config_from_str(nlp.config.to_str(), overrides)
+            nlp = spacy.util.load_model_from_config(config, vocab=nlp.vocab, **options)
+            _keep_long_runs_whole(nlp)
     elif (Path(name) / "config.cfg").is_file() or (
         isinstance(name, str) and name and spacy.util.is_package(name)
     ):
-        nlp = spacy.load(name)
+        nlp = spacy.load(name, **options)
         _keep_long_runs_whole(nlp)
     else:
         raise PipelineError(f"{name} is neither a language ({', '.join(LANGUAGES)}) nor a saved pipeline")
@@ -48,13 +56,17 @@ def load(name: str | Path = "ja", *, only: Iterable[str] | None = None) -> Langu
         if missing := wanted - {*factories.values(), "fin_sentencizer", "fin_clues"}:
             raise PipelineError(f"the pipeline {name} has no component {min(missing)}")
         for pipe, factory in factories.items():
-            if factory in ALL_PIPES and factory not in wanted:
+            is_ours = factory in ALL_PIPES or hasattr(nlp.get_pipe(pipe), "label_keys")
+            if is_ours and factory not in wanted:
                 nlp.disable_pipe(pipe)
     return nlp
 
 
 def add_pipes(nlp: Language) -> Language:
-    """Add those of the default components that are missing, in order, and lift Sudachi's length limit."""
+    """Add those of the default components that are missing, in order, and lift Sudachi's length limit.
+
+    Another package's language has no shipped weights, so it gets only the sentencizer.
+    """
     rules_for(nlp.vocab.lang)
     tokenizer = nlp.config["nlp"]["tokenizer"]
     if (
@@ -65,7 +77,7 @@ def add_pipes(nlp: Language) -> Language:
         nlp.tokenizer = spacy.registry.resolve({"tokenizer": ours})["tokenizer"](nlp)
         nlp.config["nlp"]["tokenizer"] = ours
     _keep_long_runs_whole(nlp)
-    for i, factory in enumerate(DEFAULT_PIPES):
+    for i, factory in enumerate(DEFAULT_PIPES if nlp.vocab.lang in LANGUAGES else ["fin_sentencizer"]):
         factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.component_names}
         if factory not in factories.values():
             nlp.add_pipe(

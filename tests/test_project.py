@@ -36,6 +36,9 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     files = [path for path in (ROOT / "finspacy").rglob("*") if path.is_file() and path.suffix != ".pyc"]
     with zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))) as wheel:
         assert {path.relative_to(ROOT).as_posix() for path in files} <= set(wheel.namelist())
+        notices = [name for name in wheel.namelist() if ".dist-info/" in name and name.endswith("NOTICE.txt")]
+        assert b"https://creativecommons.org/licenses/by/4.0/" in wheel.read(notices[0])
+        assert not [name for name in wheel.namelist() if not name.startswith(("finspacy/", "finspacy-"))]
 
 
 @pytest.mark.parametrize("lang", ["ja", "en"])

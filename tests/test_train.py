@@ -284,3 +284,18 @@ def test_english_notes(train, tmp_path):
     report = train("fin_salience", write_lines(tmp_path / "notes.jsonl", notes), lang="en")
     assert sum(report.texts.values()) == len(notes)
     assert finspacy.load(report.output)("Sales fell sharply.")._.fin.polarity.label == "negative"
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+def test_a_save_that_fails_leaves_nothing_to_block_the_rerun(tmp_path, monkeypatch, failure):
+    path, to_disk = write_table(tmp_path / "notes.csv", NOTES), spacy.Language.to_disk
+
+    def fail_at_the_end(nlp, folder):
+        to_disk(nlp, folder)
+        if tmp_path in folder.parents:  # and not for a checkpoint
+            raise failure
+
+    with monkeypatch.context() as patch, pytest.raises(type(failure)):
+        patch.setattr(spacy.Language, "to_disk", fail_at_the_end)
+        finspacy.train("fin_salience", path, tmp_path / "model", steps=1)
+    assert list(tmp_path.iterdir()) == [path]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from finspacy.annotations.schema import TOPICS, Bounds, Labels
+from finspacy.errors import InputError
 
 HEDGED = 0.3  # "may" and "likely" sound more uncertain than a fact, but stay below the threshold
 SECOND_PASS = 0.25  # the share of the key sentence's weight that goes to a second reading's choice
@@ -14,7 +15,10 @@ NEXT_KEY_SENTENCES = 0.25  # the share of the salience that they divide among th
 def flags(labels: Labels, numbers: Iterable[int]) -> np.ndarray:
     """[sentence]: 1 for the sentences with these numbers, and 0 for the others."""
     values = np.zeros(len(labels["sentences"]))
-    values[list(numbers)] = 1
+    for number in numbers if isinstance(numbers, Iterable) else [None]:
+        if not isinstance(number, int) or not 0 <= number < len(values):
+            raise InputError(f"{numbers!r} is no list of sentence numbers from 0 to {len(values) - 1}")
+        values[number] = 1
     return values
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from finspacy.annotations.display import as_html, as_text
 from finspacy.annotations.facts import Direction, Metric, Revision, Sign, Speaker, Status
 from finspacy.annotations.results import (
     CLUES,
@@ -156,6 +157,12 @@ class Fin:
             raise PipelineError("these results were copied from another text; run the pipeline on this Doc")
         self._doc = doc
 
+    def __repr__(self) -> str:
+        return as_text(self.to_dict())
+
+    def _repr_html_(self) -> str:
+        return as_html(self.to_dict())
+
     @property
     def not_analysed(self) -> str | None:
         """Why the components passed over this Doc, as they do a text in another language; otherwise None."""
@@ -286,7 +293,7 @@ class Fin:
     def to_dict(self) -> dict[str, Any]:
         """The line that `finspacy analyze --format jsonl` prints, with the results that are present."""
         doc, text = self._doc, text_of(self._doc)
-        details = dict(doc.user_data.get(DOCUMENT, {}))
+        details = deepcopy(doc.user_data.get(DOCUMENT, {}))
         page_starts = details.pop("page_starts", ())
 
         def quote(bounds: Sequence[int]) -> dict[str, Any]:
@@ -318,7 +325,7 @@ class Fin:
         if FORECASTS in doc.user_data:
             result["forecasts"] = [
                 quoted(row, FORECAST_ROLES)
-                | {"evidence": list(row.get("evidence", ()))}
+                | {"evidence": deepcopy(list(row.get("evidence", ())))}
                 | (self._subject_of(row["forecast"], quote) if FACTS in doc.user_data else {})
                 for row in doc.user_data[FORECASTS]
             ]
@@ -330,5 +337,5 @@ class Fin:
             result["drivers"] = [quoted(row, ("span",)) for row in doc.user_data[DRIVERS]]
             result["summary"] = self.summary
         if custom := self.custom:
-            result["custom"] = custom
+            result["custom"] = deepcopy(custom)
         return result

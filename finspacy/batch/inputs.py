@@ -9,6 +9,7 @@ from finspacy.batch.analysed import with_results
 from finspacy.documents import Document
 from finspacy.errors import InputError
 from finspacy.readers import LeftOut, find_files, read
+from finspacy.readers.frames import is_frame, read_frame
 from finspacy.readers.reading import log_left_out
 from finspacy.readers.sidecar import Sidecar
 
@@ -24,16 +25,18 @@ def read_inputs(
     on_left_out: Callable[[LeftOut], object] = log_left_out,
     **options: Any,
 ) -> Iterator[Document]:
-    """`finspacy.read` over paths and Documents. A line of our own output is `Analysed`.
+    """`finspacy.read` over paths, Documents and DataFrames. A line of our own output is `Analysed`.
 
     `exclude` names files to pass over in folders, such as the store that is being filled.
     """
     excluded = {Path(path).resolve() for path in exclude}
     sidecar = Sidecar(options.get("sidecar"), options.get("day_first"))
     options |= {"sidecar": sidecar, "on_left_out": on_left_out}
-    for given in [inputs] if isinstance(inputs, str | PathLike | Document) else inputs:
+    for given in [inputs] if isinstance(inputs, str | PathLike | Document) or is_frame(inputs) else inputs:
         if isinstance(given, Document):
             yield given
+        elif is_frame(given):
+            yield from _read_frame(given, on_error, **options)
         else:
             yield from _read_path(Path(given), excluded, on_error, **options)
     if unmatched := sidecar.unmatched():
@@ -49,6 +52,16 @@ def report(error: InputError, on_error: OnError) -> None:
     if on_error is None:
         raise error
     on_error(error)
+
+
+def _read_frame(frame: Any, on_error: OnError, columns: Any = None, **options: Any) -> Iterator[Document]:
+    if given := [name for name, value in options.items() if value is not None]:
+        raise InputError(f"{given[0]} is an option for files; give a DataFrame's details as its columns")
+    for result in read_frame(frame, columns):
+        if isinstance(result, InputError):
+            report(result, on_error)
+        else:
+            yield result
 
 
 def _read_path(

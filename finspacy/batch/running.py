@@ -34,7 +34,7 @@ def analyze(
     gpu_id: int = -1,
     **reading: Any,
 ) -> Iterator[dict[str, Any]]:
-    """`doc._.fin.to_dict()` of each document of some paths or Documents, streaming, in their order.
+    """`doc._.fin.to_dict()` of each document of paths, Documents or a DataFrame, streaming, in order.
 
     `model` and `only` are `finspacy.load`'s, `forecasts` is `make_doc`'s, `evidence` is the config of
     fin_evidence, and other options are `finspacy.read`'s. By default a large job takes every core.

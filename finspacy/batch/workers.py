@@ -46,8 +46,12 @@ def start_workers(recipe: Recipe, processes: int) -> Iterator[Submit]:
         pool.shutdown(kill_workers=True)
 
 
-def collect_garbage_rarely() -> None:
-    """For a process of our own. Searching torch and spaCy's modules for garbage is a fifth of a short run."""
+def tune_own_process() -> None:
+    """For the command and its workers, and never for a program that imports us."""
+    # torch keeps a kernel for each shape of batch, twice: 700 MB at the usual 1,024.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
+    # Searching torch and spaCy's modules for garbage is a fifth of a short run.
     gc.set_threshold(OBJECTS_A_COLLECTION)
     atexit.register(gc.freeze)
 
@@ -72,7 +76,7 @@ def _loading_on_use(recipe: Recipe) -> Analyse:
 
 def _begin(recipe: Recipe, parent: int) -> None:
     global _in_this_worker
-    collect_garbage_rarely()
+    tune_own_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     if os.name == "posix":  # elsewhere a process does not learn that it is an orphan
         threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from finspacy.batch.workers import collect_garbage_rarely
+from finspacy.batch.workers import tune_own_process
 from finspacy.cli.adding import add
 from finspacy.cli.analysis import analyze, brief
 from finspacy.cli.groups import with_groups
@@ -58,7 +58,7 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     """Typer itself is quiet about a closed pipe and Ctrl-C."""
     if arguments is None:  # else the process is the caller's
-        collect_garbage_rarely()
+        tune_own_process()
     try:
         app(arguments, prog_name="finspacy")
     except (FinspacyError, OSError) as error:

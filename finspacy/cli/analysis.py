@@ -27,7 +27,8 @@ def analyze(
     running: Running,
     output: Output,
     rows: Annotated[
-        Literal["relations", "documents", "forecasts"], Option(help="What a row of CSV is.")
+        Literal["relations", "documents", "forecasts", "sentences", "facts"],
+        Option(help="What a row of CSV is."),
     ] = "relations",
 ) -> None:
     """Key sentences, polarity, causes, forecasts and uncertainty of files and folders."""

@@ -23,7 +23,7 @@ def train(
         Path, Option("--output", "-o", metavar="FOLDER", help="A new folder for the pipeline.")
     ],
     lang: Annotated[
-        Literal["ja", "en"] | None, Option(help="The language.", show_default="ja, or the model's")
+        str | None, Option(metavar="ja|en", help="The language.", show_default="ja, or the model's")
     ] = None,
     model: Model = None,
     from_scratch: Annotated[

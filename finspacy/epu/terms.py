@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from finspacy.errors import InputError
-from finspacy.lang import rules_for
+from finspacy.lang import package_of, rules_for
 from finspacy.lang.ja.characters import fold
 
 LETTER = "[0-9a-zà-ɏ]"  # of scripts that put spaces between words
@@ -28,7 +28,7 @@ def plain(text: str) -> str:
 def load_terms(lang: str, own: str | PathLike[str] | Mapping[str, list[str]] | None) -> Terms:
     """The language's lists, with each one that `own` has in its place."""
     rules_for(lang)
-    lists = tomllib.loads((files(f"finspacy.lang.{lang}") / "epu_terms.toml").read_text("utf-8"))
+    lists = tomllib.loads((files(package_of(lang)) / "epu_terms.toml").read_text("utf-8"))
     where = "the terms"
     if isinstance(own, str | PathLike):
         where = str(own)

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from finspacy.lang import rules_for
+from finspacy.lang import package_of
 
 
 class Concept(NamedTuple):
@@ -57,5 +57,4 @@ def read_concepts(path: Path) -> list[Concept]:
 
 @cache
 def vocabulary_for(lang: str) -> Vocabulary:
-    rules_for(lang)
-    return import_module(f"finspacy.lang.{lang}.vocabulary").VOCABULARY
+    return import_module(f"{package_of(lang)}.vocabulary").VOCABULARY

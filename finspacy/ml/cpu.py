@@ -6,22 +6,25 @@ from contextlib import contextmanager
 
 import torch
 
-# torch keeps a kernel for each shape of batch, twice: 700 MB at the usual 1,024. Read at first use.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
-# OpenMP's threads do not survive a fork, and torch would wait for them for ever.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
-
 HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
 HAS_BFLOAT16 = HAS_ONEDNN and torch.cpu._is_avx512_bf16_supported()  # emulated, it is slower than float32
 # Only where it is known to give the same vectors in any batch, which AMX's kernels may not.
 SMALL_ENCODER_IN_BFLOAT16 = HAS_BFLOAT16 and not torch.cpu._is_amx_tile_supported()
+_process = os.getpid()
+
+
+def after_fork() -> None:
+    """Call this before computing. OpenMP's threads do not survive a fork, and torch would wait for them."""
+    global _process
+    if _process != os.getpid():
+        _process = os.getpid()
+        torch.set_num_threads(1)
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Processes share the work better than torch's threads, whose number also moves a score's last digit."""
+    after_fork()
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -11,6 +11,7 @@ from torch import nn
 
 from finspacy.errors import PipelineError
 from finspacy.ml import weights
+from finspacy.ml.cpu import after_fork
 
 
 class ModuleShim(PyTorchShim):
@@ -30,6 +31,7 @@ class ModuleShim(PyTorchShim):
 
     def in_mode(self, training: bool, dropout: float | None = None) -> Any:
         """The module. Setting its mode visits every layer, which a short note would feel."""
+        after_fork()
         if training and dropout is not None:
             for layer in self.module.modules():
                 if isinstance(layer, nn.Dropout):
@@ -45,6 +47,7 @@ class ModuleShim(PyTorchShim):
         return digest.hexdigest()[:16]
 
     def load(self, path: Path) -> None:
+        after_fork()
         try:
             weights.load_state(self.module, safetensors.torch.load_file(path))
         except (RuntimeError, KeyError) as error:

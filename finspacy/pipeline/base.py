@@ -19,6 +19,7 @@ from torch import Tensor
 
 from finspacy.annotations import NOT_ANALYSED, Labels, find_sentences, get_labels, results_of
 from finspacy.errors import InputError, PipelineError
+from finspacy.lang import rules_for
 from finspacy.ml import small_encoder
 from finspacy.ml.cpu import one_thread
 from finspacy.ml.layout import Layout
@@ -53,6 +54,7 @@ class HeadPipe(TrainablePipe):
         **settings: Any,
     ):
         """Each setting becomes an attribute. The pipeline's config saves them, so `from_disk` leaves them."""
+        rules_for(vocab.lang)  # refuses a language that has none
         super().__init__(vocab, model, name, trained=False, lang=vocab.lang)
         self.scorer = scorer
         # Loaded on first use, so that `from_disk` never depends on them.

@@ -10,7 +10,7 @@ from finspacy.reports.records import Record
 
 KINDS = ("analysis", "brief", "evidence", "chain", "documents")
 FORMATS = ("text", "jsonl", "csv", "html")
-ROWS = ("relations", "documents", "forecasts")
+ROWS = ("relations", "documents", "forecasts", "sentences", "facts")
 
 
 def write(

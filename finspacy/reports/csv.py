@@ -4,13 +4,13 @@ import codecs
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from finspacy.reports.records import Record
-from finspacy.reports.tables import table_for
+from finspacy.reports.tables import rows_with_details, table_for
 
 CELL_LIMIT = 32_767  # Excel's, in UTF-16 units; what is past it spills into new rows
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -18,19 +18,8 @@ NUMBER = re.compile(r"[+-]?[0-9][0-9,]*(?:\.[0-9]+)?%?")
 
 
 def write(records: Iterable[Record], kind: str, stream: BinaryIO, rows: str) -> None:
-    columns, rows_of = table_for(kind, rows)
-
-    def table() -> Iterator[Record]:
-        for record in records:
-            meta = record.get("meta") or {}
-            carried = {_free_name(str(key), columns): value for key, value in meta.items()}
-            yield from (row | carried for row in rows_of(record))
-
-    write_table(table(), columns, stream)
-
-
-def _free_name(key: str, columns: Sequence[str]) -> str:
-    return f"meta.{key}" if key in columns or key.startswith(("meta.", "evidence")) else key
+    table = table_for(kind, rows)
+    write_table((row for record in records for row in rows_with_details(record, table)), table[0], stream)
 
 
 def write_table(rows: Iterable[Record], columns: Sequence[str], stream: BinaryIO) -> None:

@@ -1,6 +1,6 @@
 """Records as flat rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any
 
 from finspacy.reports.records import Record, key_sentences, polarity_of, quoted
@@ -14,6 +14,12 @@ EVIDENCE = (
 LINK = ("number", "step", "parent", "tone", *EVIDENCE)
 STORED = ("id", "company", "name", "published", "kind", "source", "pairs")
 OVERVIEW = ("polarity", "positive", "neutral", "negative", "uncertainty", "key_sentence")
+SENTENCE = ("page", "start", "end", "salience", "uncertainty")
+FACT = (
+    *("span", "metric", "scope", "status", "speaker", "direction"),
+    *("value", "currency", "change_percent", "previous_value", "revision", "score"),
+)
+SIGNS = ("helped", "hurt")
 COUNTED = ("sentences", "relations", "forecasts")
 
 
@@ -47,7 +53,26 @@ def _document(record: Record) -> Iterator[Record]:
         row |= {"polarity": polarity[0]} | record["polarity"]
     if keys := key_sentences(record):
         row["key_sentence"] = quoted(record, keys[0])
+    if "not_analysed" in record:
+        row["not_analysed"] = record["not_analysed"]
     yield row | {name: len(record[name]) for name in COUNTED if name in record}
+
+
+def _sentences(record: Record) -> Iterator[Record]:
+    for sentence in record.get("sentences", ()):
+        row = _picked(record, DOCUMENT) | _picked(sentence, SENTENCE) | {"sentence": quoted(record, sentence)}
+        topics = {f"topic_{name}": score for name, score in (sentence.get("topics") or {}).items()}
+        yield row | topics | {_free_name(n, "custom", row): v for n, v in sentence.get("custom", {}).items()}
+
+
+def _facts(record: Record) -> Iterator[Record]:
+    for fact in record.get("facts", ()):
+        drivers = {
+            sign: "; ".join(driver["span"]["text"] for driver in fact["drivers"] if driver["sign"] == sign)
+            or None
+            for sign in SIGNS
+        }
+        yield _picked(record, DOCUMENT) | _picked(fact, FACT) | drivers | {"page": fact["span"].get("page")}
 
 
 Table = tuple[tuple[str, ...], Callable[[Record], Iterator[Record]]]
@@ -60,6 +85,8 @@ def _as_it_is(columns: tuple[str, ...]) -> Table:
 ANALYSES: dict[str, Table] = {
     "relations": ((*DOCUMENT, "page", *RELATION), _relations),
     "documents": ((*DOCUMENT, *OVERVIEW, *COUNTED, "text"), _document),
+    "sentences": ((*DOCUMENT, *SENTENCE, "sentence"), _sentences),
+    "facts": ((*DOCUMENT, "page", *FACT, *SIGNS), _facts),
     "forecasts": (
         (
             *DOCUMENT,
@@ -74,6 +101,20 @@ ANALYSES: dict[str, Table] = {
     ),
 }
 OTHERS = {"evidence": _as_it_is(EVIDENCE), "chain": _as_it_is(LINK), "documents": _as_it_is(STORED)}
+
+
+def rows_with_details(record: Record, table: Table) -> Iterator[Record]:
+    """Each row also has what other packages found for the document, and the input's other columns."""
+    columns, rows_of = table
+    for row in rows_of(record):
+        for source in ("custom", "meta"):
+            taken = {*columns, *row}
+            row |= {_free_name(str(key), source, taken): v for key, v in (record.get(source) or {}).items()}
+        yield row
+
+
+def _free_name(key: str, source: str, taken: Container[str]) -> str:
+    return f"{source}.{key}" if key in taken or key.startswith((f"{source}.", "evidence")) else key
 
 
 def table_for(kind: str, rows: str) -> Table:

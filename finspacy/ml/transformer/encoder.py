@@ -15,6 +15,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils import parameters_to_vector
 
 from finspacy.errors import PipelineError
+from finspacy.ml.cpu import after_fork
 from finspacy.ml.layers import pick, ranges, to_device_of
 from finspacy.ml.shim import ModuleShim, shim_of
 from finspacy.ml.transformer.precision import check_precision, for_inference, forget_copies, number_format
@@ -59,6 +60,7 @@ class TransformerEncoder(Model[list[Doc], list[Floats2d]]):
 
     def encode(self, docs: Sequence[Doc], questions: Sequence[str] | None, learning: bool) -> Tensor:
         """A row for each token. With `questions`, each Doc is read together with its own."""
+        after_fork()
         windows = self.windows(docs, questions)
         network = self.source.transformer
         dtype = number_format(self.precision, network.device, learning)

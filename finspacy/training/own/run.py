@@ -131,7 +131,7 @@ def _whole_pipeline(model: Location | None, lang: str | None, component: str) ->
         raise InputError(f"{model} is a pipeline for {nlp.vocab.lang!r}, not for {lang!r}")
     if component not in nlp.pipe_factories.values() and nlp.has_factory(component):
         with suppress(ValueError):  # a component that needs settings is no head
-            nlp.add_pipe(component)
+            nlp.add_pipe(component, config={} if nlp.vocab.lang in LANGUAGES else {"pretrained": None})
     heads = [nlp.pipe_factories[name] for name, pipe in nlp.components if isinstance(pipe, HeadPipe)]
     if component not in heads:
         raise InputError(f"cannot train {component!r}; choose one of {', '.join(heads)}, or a package's head")

@@ -20,14 +20,14 @@ def from_weights(nlp: Language, component: str, sample: list[Example], freeze_en
         raise PipelineError(
             f"{pipe.name} listens to another component's encoder; assemble the pipeline first"
         )
+    if not pipe.cfg["trained"] and pipe.own_encoder and not pipe.own_encoder.source:
+        raise PipelineError(f"{pipe.name} has no weights to start from; add --from-scratch")
     pipe.initialize(lambda: sample)
     if pipe.transformer:
         # An encoder that other components read must not change.
         return Plan(
             tune_transformer=not freeze_encoder and pipe.transformer.listening_components == [pipe.name]
         )
-    if not pipe.own_encoder.has_weights:
-        raise PipelineError(f"{pipe.name} has no weights to start from; add --from-scratch")
     if freeze_encoder is not None:
         pipe.own_encoder.rate = 0 if freeze_encoder else pipe.own_encoder.rate or 0.5
     return Plan() if pipe.cfg["trained"] else FROM_NOTHING

@@ -11,7 +11,6 @@ from finspacy.errors import InputError
 from finspacy.lang import rules_for
 from finspacy.ml.lstm_encoder import VECTOR_SCALE, VECTOR_WIDTH, LstmEncoder
 
-GENSIM = 'word2vec; on Python 3.13 or earlier, run: pip install "finspacy[word2vec]"'
 WORDS_READ = 2_000_000  # a small corpus is read more often, until about this many
 
 
@@ -29,7 +28,10 @@ def learn_vectors(texts: list[list[str]]) -> Any:
     try:
         from gensim.models import Word2Vec
     except ImportError:
-        raise InputError(f"--from-scratch and all --negatives but random need {GENSIM}") from None
+        raise InputError(
+            "word2vec needs gensim, on Python 3.13 or earlier; without it, leave out --from-scratch, "
+            "and draw negatives with --negatives random"
+        ) from None
 
     # One worker, so that a run can be repeated.
     model = Word2Vec(vector_size=VECTOR_WIDTH, min_count=2, workers=1)

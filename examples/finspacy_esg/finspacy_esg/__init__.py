@@ -1,0 +1,1 @@
+"""An example of extending finspacy. docs/extending.md explains it."""
