@@ -12,8 +12,8 @@ from spacy.util import registry
 from thinc.api import Model
 
 from finspacy import scorers
-from finspacy.architectures import make_small_encoder  # noqa: F401 (importing registers the architectures)
 from finspacy.annotations import Fin
+from finspacy.architectures import make_small_encoder  # noqa: F401 (importing registers the architectures)
 from finspacy.evidence.scope import LOOK_BACK_DAYS
 from finspacy.lang import rules_for
 

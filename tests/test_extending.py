@@ -77,10 +77,11 @@ def test_a_language_from_outside(tmp_path):
     doc = finspacy.load("de")("Der Umsatz stieg auf 3 Mrd. Euro. Die Lage ist gut.")
     assert len(doc._.fin.sentences) == 2
     views = {"Der Ausblick für {} in {} ist unklar.": 1, "Der Umsatz mit {} in {} ist gestiegen.": 0}
+    splits = ["test"] * 3 + ["dev"] * 3 + ["train"] * 18
     pairs = product(
         ("Stahl", "Glas", "Papier", "Holz", "Zucker", "Wein"), ("Asien", "Polen", "Bayern", "Wien")
     )
-    rows = [{"text": view.format(*pair), "uncertain": y} for pair in pairs for view, y in views.items()]
+    rows = [{"text": view.format(*pair), "uncertain": y, "split": split} for pair, split in zip(pairs, splits, strict=True) for view, y in views.items()]
     srsly.write_jsonl(path := tmp_path / "de.jsonl", rows)
     with pytest.raises(finspacy.FinspacyError, match="--from-scratch"):
         finspacy.train("fin_uncertainty", path, tmp_path / "model", lang="de")

@@ -1,11 +1,11 @@
 """Our span groups. Their character offsets are kept too, as spaCy does not move them when tokens merge."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from spacy.attrs import IDX, LENGTH, ORTH, SPACY
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
 
 from finspacy.annotations.schema import Bounds
 
@@ -40,10 +40,36 @@ def span_at(doc: Doc, bounds: Bounds, label: str = "") -> Any:
     return doc.char_span(bounds[0], bounds[1], label, alignment_mode="expand")
 
 
+class FollowingGroup(SpanGroup):
+    """Moves its spans when tokens are merged or split. With stale spans, a Doc cannot even be serialised."""
+
+    rows: list[list[Any]]  # each span's start and end in characters, and its label
+    tokens: int  # in the Doc, when the spans were last placed
+
+    def _follow(self) -> None:
+        if len(self.doc) != self.tokens and len(self) == len(self.rows):
+            self.tokens = len(self.doc)
+            for i, row in enumerate(self.rows):
+                self[i] = span_at(self.doc, row, row[2])
+
+    def __getitem__(self, i: int) -> Span:
+        self._follow()
+        return super().__getitem__(i)
+
+    def __iter__(self) -> Iterator[Span]:
+        self._follow()
+        return map(super().__getitem__, range(len(self)))
+
+    def to_bytes(self) -> bytes:
+        self._follow()
+        return super().to_bytes()
+
+
 def set_group(doc: Doc, key: str, spans: Iterable[Span]) -> None:
-    doc.spans[key] = spans = list(spans)
-    groups = doc.user_data.get(PLACES, {}).get("groups", {})
-    groups = groups | {key: [[span.start_char, span.end_char, span.label_] for span in spans]}
+    spans = list(spans)
+    doc.spans[key] = group = FollowingGroup(doc, name=key, spans=spans)
+    group.rows, group.tokens = [[span.start_char, span.end_char, span.label_] for span in spans], len(doc)
+    groups = doc.user_data.get(PLACES, {}).get("groups", {}) | {key: group.rows}
     doc.user_data[PLACES] = {"tokens": len(doc), "characters": _characters(doc), "groups": groups}
 
 

@@ -55,7 +55,7 @@ def report(error: InputError, on_error: OnError) -> None:
 
 
 def _read_frame(frame: Any, on_error: OnError, columns: Any = None, **options: Any) -> Iterator[Document]:
-    if given := [name for name, value in options.items() if value is not None]:
+    if given := [name for name in ("id", "company", "published", "kind", "sidecar") if options.get(name)]:
         raise InputError(f"{given[0]} is an option for files; give a DataFrame's details as its columns")
     for result in read_frame(frame, columns):
         if isinstance(result, InputError):

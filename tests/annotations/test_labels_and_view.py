@@ -49,6 +49,8 @@ def test_reading_results_never_changes_the_doc(nlp):
     line["sentences"].clear()
     line["summary"].clear()
     assert doc.to_bytes() == before
+    stored = next(DocBin(docs=[doc]).get_docs(nlp.vocab))
+    assert stored.spans["fin_sentences"][2].text == "先行きは不透明です。"
 
 
 def test_a_notebook_shows_the_results_and_the_text_stays_text(nlp):
