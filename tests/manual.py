@@ -9,6 +9,7 @@ import srsly
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfgen.canvas import Canvas
+from test_extending import esg_labels
 from test_train import NOTES, labelled, news, write_lines, write_table
 
 ROOT = Path(__file__).parent.parent
@@ -66,6 +67,7 @@ def write_inputs(folder):
     write_table(folder / "today.csv", NOTES[:2])
     write_lines(folder / "labels.jsonl", labelled())
     write_lines(folder / "news.jsonl", news())
+    write_lines(folder / "esg.jsonl", esg_labels())
 
 
 def _write_sheet(path, header, rows):

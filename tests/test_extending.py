@@ -81,7 +81,11 @@ def test_a_language_from_outside(tmp_path):
     pairs = product(
         ("Stahl", "Glas", "Papier", "Holz", "Zucker", "Wein"), ("Asien", "Polen", "Bayern", "Wien")
     )
-    rows = [{"text": view.format(*pair), "uncertain": y, "split": split} for pair, split in zip(pairs, splits, strict=True) for view, y in views.items()]
+    rows = [
+        {"text": view.format(*pair), "uncertain": y, "split": split}
+        for pair, split in zip(pairs, splits, strict=True)
+        for view, y in views.items()
+    ]
     srsly.write_jsonl(path := tmp_path / "de.jsonl", rows)
     with pytest.raises(finspacy.FinspacyError, match="--from-scratch"):
         finspacy.train("fin_uncertainty", path, tmp_path / "model", lang="de")

@@ -19,9 +19,8 @@ def pretrained_file(pretrained: str, lang: str, part: str) -> Path:
     """`pretrained` is "shipped", or a folder that the `train` step wrote."""
     path = (MODELS / lang if pretrained == SHIPPED else Path(pretrained)) / f"{part}.safetensors"
     if not path.is_file():
-        raise PipelineError(
-            f"no {pretrained} weights of {part} for {lang!r}; train it, with pretrained set to null"
-        )
+        setting = 'weights = "random", or pretrained = null' if part == "encoder" else "pretrained = null"
+        raise PipelineError(f"no {pretrained} weights of {part} for {lang!r}; train it, with {setting}")
     return path
 
 

@@ -61,7 +61,8 @@ def test_the_last_batch_is_not_kept_alive(nlp):
 
 def test_textcat_listens_to_the_shipped_encoder(nlp):
     host = spacy.blank("ja")
-    width = host.add_pipe("tok2vec", config={"model": ENCODER | {"rate": 0.0}}).model.get_dim("nO")
+    host.add_pipe("tok2vec", config={"model": ENCODER | {"rate": 0.0}})
+    width = host(TEXT).tensor.shape[1]
     listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": width, "upstream": "*"}
     model = {"@architectures": "spacy.TextCatCNN.v2", "exclusive_classes": True, "tok2vec": listener}
     host.add_pipe("textcat", config={"model": model})
@@ -83,10 +84,13 @@ def test_textcat_listens_to_the_shipped_encoder(nlp):
     assert np.allclose(host(TEXT).tensor, shipped.model.predict([host.make_doc(TEXT)]))
 
 
-def test_an_encoder_that_cannot_have_the_shipped_weights_says_so():
-    host = spacy.blank("ja")
-    host.add_pipe("tok2vec", config={"model": ENCODER | {"width": 32}})
-    with pytest.raises(finspacy.FinspacyError, match="do not fit"):
-        host(TEXT)
-    host.replace_pipe("tok2vec", "tok2vec", config={"model": ENCODER | {"width": 32, "weights": "random"}})
-    assert host(TEXT).tensor.shape[1] == 32
+def test_an_encoder_is_untrained_only_when_that_is_asked_for():
+    def vectors(lang, **settings):
+        host = spacy.blank(lang)
+        host.add_pipe("tok2vec", config={"model": ENCODER | settings})
+        return host("Sales rose.").tensor
+
+    assert np.array_equal(vectors("en"), vectors("en"))
+    assert not np.array_equal(vectors("en", weights="random"), vectors("en", weights="random"))
+    with pytest.raises(finspacy.FinspacyError, match="no shipped weights of encoder for 'fr'"):
+        vectors("fr")
