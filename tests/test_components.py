@@ -129,8 +129,8 @@ def test_add_pipes_fills_the_gaps_in_order():
 def test_what_is_missing_is_named():
     with pytest.raises(finspacy.FinspacyError, match="fin_causal"):
         _ = alone("fin_sentencizer")(TEXT)._.fin.relations
-    with pytest.raises(finspacy.FinspacyError, match="'de'"):
-        spacy.blank("de").add_pipe("fin_causal")
+    with pytest.raises(finspacy.FinspacyError, match="'fr'"):
+        spacy.blank("fr").add_pipe("fin_causal")
     with pytest.raises(finspacy.FinspacyError, match="nowhere"):
         finspacy.load("nowhere")
     with pytest.raises(finspacy.FinspacyError, match="no component uncertainty"):

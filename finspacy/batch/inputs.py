@@ -31,12 +31,13 @@ def read_inputs(
     """
     excluded = {Path(path).resolve() for path in exclude}
     sidecar = Sidecar(options.get("sidecar"), options.get("day_first"))
+    given_options = dict(options)
     options |= {"sidecar": sidecar, "on_left_out": on_left_out}
     for given in [inputs] if isinstance(inputs, str | PathLike | Document) or is_frame(inputs) else inputs:
         if isinstance(given, Document):
             yield given
         elif is_frame(given):
-            yield from _read_frame(given, on_error, **options)
+            yield from _read_frame(given, on_error, **given_options)
         else:
             yield from _read_path(Path(given), excluded, on_error, **options)
     if unmatched := sidecar.unmatched():

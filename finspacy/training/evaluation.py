@@ -61,20 +61,11 @@ def score_records(
     heads = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, HeadPipe)}
     scored = [name for name in names or heads if any(map(heads[name].has_labels, examples))]
     docs = [example.predicted for example in examples]
-    if scored:
-        list(
-            map(baseline, docs)
-            if baseline
-            else nlp.pipe(docs, disable=[] if names else _unneeded(heads, scored))
-        )
+    # A component may read the results of those before it, but of none after it.
+    later = nlp.pipe_names[max(map(nlp.pipe_names.index, scored), default=-1) + 1 :]
+    list(map(baseline, docs) if baseline else nlp.pipe(docs, disable=later))
     scores = {key: value for name in scored for key, value in heads[name].score(examples).items()}
     return {key: value for key, value in scores.items() if isinstance(value, float | int)}
-
-
-def _unneeded(heads: dict[str, HeadPipe], scored: list[str]) -> list[str]:
-    """A component may read the results of those before it, unless it is one of the two that read none."""
-    needs_others = any(heads[name].factory not in ("fin_salience", "fin_uncertainty") for name in scored)
-    return [] if needs_others else [name for name in heads if name not in scored]
 
 
 def score_evidence(nlp: Language, notes: list[Record], filings: dict[str, str], ranker: str) -> Scores:
