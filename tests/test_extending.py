@@ -1,9 +1,12 @@
-"""The example package, which scripts/test installs: a head, a reader and a language from outside."""
+"""The example package: a head, a reader and a language from outside."""
 
 import csv
+import os
 import re
+import shutil
 import subprocess
 import sys
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 
@@ -15,7 +18,8 @@ import finspacy.extend
 from finspacy.ml.lstm_encoder import LstmEncoder
 
 ROOT = Path(__file__).parent.parent
-HEAD = (ROOT / "examples" / "finspacy_esg" / "finspacy_esg" / "head.py").read_text("utf-8")
+EXAMPLE = ROOT / "examples" / "finspacy_esg"
+HEAD = (EXAMPLE / "finspacy_esg" / "head.py").read_text("utf-8")
 GOODS = ("半導体", "鋼材", "飲料", "玩具", "塗料", "家具", "医薬品", "建機", "衣料", "肥料")
 TOPICS = (
     "温室効果ガスの排出を削減した",
@@ -47,15 +51,35 @@ def test_the_head_is_short_and_uses_only_documented_names():
     assert set(re.findall(r"(?<![\w.])fin\.(\w+)", HEAD)) <= set(finspacy.extend.__all__)
 
 
-def test_a_head_and_a_reader_from_outside(tmp_path, nlp, monkeypatch):
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """By pip, but outside the environment, so that the other tests run without it."""
+    folder = tmp_path_factory.mktemp("example")
+    options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", folder / "site"]
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", *options, shutil.copytree(EXAMPLE, folder / "source")],
+        check=True,
+    )
+    return folder / "site"
+
+
+@pytest.fixture
+def command(installed, tmp_path):
+    """Runs `finspacy` in a process of its own, which finds the package only through its entry points."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [ROOT, installed]))}
+
+    def run(line):
+        words = [sys.executable, "-m", "finspacy", *line.split()]
+        return subprocess.check_output(words, cwd=tmp_path, env=environment, encoding="utf-8")
+
+    return run
+
+
+def test_a_head_and_a_reader_from_outside(command, installed, tmp_path, nlp, monkeypatch):
     srsly.write_jsonl(tmp_path / "esg.jsonl", esg_labels())
     (tmp_path / "call.srt").write_text(CALL, "utf-8")
-    report = finspacy.train("esg", tmp_path / "esg.jsonl", tmp_path / "model", steps=20)
-    assert report.scores["yours"]["esg_f1"] == 1 and "esg_recall" in str(report)
-
-    # In a process of its own, which finds the package only through its entry points.
-    command = [sys.executable, "-m", "finspacy", "analyze", "call.srt", "--model", "model"]
-    subprocess.run([*command, "--rows", "sentences", "-o", "out.csv"], check=True, cwd=tmp_path)
+    assert re.search(r"esg_f1 +1.000\nesg_precision", command("train esg esg.jsonl -o model --steps 20"))
+    command("analyze call.srt --model model --rows sentences -o out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         assert [(row["kind"], row["esg"]) for row in csv.DictReader(file)] == [
             ("call", "False"),
@@ -64,18 +88,17 @@ def test_a_head_and_a_reader_from_outside(tmp_path, nlp, monkeypatch):
 
     passes, embed = [], LstmEncoder.embed
     monkeypatch.setattr(LstmEncoder, "embed", lambda *given: passes.append(1) or embed(*given))
-    [document] = finspacy.read(tmp_path / "call.srt")
-    doc = finspacy.load(report.output)(document.text)
+    monkeypatch.syspath_prepend(installed)
+    import_module("finspacy_esg.head")
+    doc = finspacy.load(tmp_path / "model")(text := "".join(CALL.splitlines()[2::4]))
     assert len(passes) == 1
     line = doc._.fin.to_dict()
     assert line.pop("custom") == {"esg": 1} and finspacy.to_frame(doc).esg.tolist() == [1]
     assert [sentence.pop("custom") for sentence in line["sentences"]] == [{"esg": False}, {"esg": True}]
-    assert line == nlp(document.text)._.fin.to_dict()
+    assert line == nlp(text)._.fin.to_dict()
 
 
-def test_a_language_from_outside(tmp_path):
-    doc = finspacy.load("de")("Der Umsatz stieg auf 3 Mrd. Euro. Die Lage ist gut.")
-    assert len(doc._.fin.sentences) == 2
+def test_a_language_from_outside(command, installed, tmp_path, monkeypatch):
     views = {"Der Ausblick für {} in {} ist unklar.": 1, "Der Umsatz mit {} in {} ist gestiegen.": 0}
     splits = ["test"] * 3 + ["dev"] * 3 + ["train"] * 18
     pairs = product(
@@ -87,9 +110,13 @@ def test_a_language_from_outside(tmp_path):
         for view, y in views.items()
     ]
     srsly.write_jsonl(path := tmp_path / "de.jsonl", rows)
+    monkeypatch.syspath_prepend(installed)
+    finspacy.extend.languages.register("de", func=import_module("finspacy_esg.german").GERMAN)
     with pytest.raises(finspacy.FinspacyError, match="--from-scratch"):
         finspacy.train("fin_uncertainty", path, tmp_path / "model", lang="de")
     finspacy.train("fin_uncertainty", path, tmp_path / "model", lang="de", from_scratch=True, steps=10)
-    trained = finspacy.load(tmp_path / "model")
-    unclear, clear = (trained(view.format("Wein", "Polen"))._.fin.uncertainty for view in views)
-    assert unclear > 0.5 > clear
+    (tmp_path / "note.txt").write_text(
+        "Der Ausblick für 3 Mrd. Euro ist unklar. Der Umsatz ist gestiegen.", "utf-8"
+    )
+    unclear, clear = srsly.json_loads(command("analyze note.txt --model model --format jsonl"))["sentences"]
+    assert unclear["uncertainty"] > 0.5 > clear["uncertainty"]

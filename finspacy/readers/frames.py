@@ -7,7 +7,7 @@ from typing import Any
 
 from finspacy.documents import Document
 from finspacy.errors import InputError
-from finspacy.readers.columns import find_columns, record_document
+from finspacy.readers.columns import record_document, required_columns
 
 
 def is_frame(value: object) -> bool:
@@ -22,7 +22,7 @@ def read_frame(frame: Any, columns: Mapping[str, str] | None = None) -> Iterator
     names = [str(name) for name in frame.columns]
     if len(set(names)) < len(names):
         raise InputError("the DataFrame has two columns of one name")
-    find_columns(dict.fromkeys(names), columns or {})  # so that a missing column is one error, not one a row
+    required_columns(names, columns or {})  # so that a missing column is one error, not one a row
     cells = frame.astype(object).where(frame.notna(), None)
     for number, (label, *row) in enumerate(cells.itertuples(name=None), 1):
         try:
