@@ -57,7 +57,7 @@ class FigureReader:
         if can_be_loss and value and now:
             is_loss = now < 0
         # 営業損失3億円（前期は5億円） were two losses, but △3億円（前期は5億円） was a profit before.
-        is_marked = value is not None and value.movement < 0
+        is_marked = value is not None and (value.number or 0) < 0
         before = self._signed(previous, metric, is_loss and not is_marked)
         if value and previous and (value.unit, value.currency) != (previous.unit, previous.currency):
             before = None

@@ -126,13 +126,22 @@ class Pairs:
         is_amount = kinds == SLOT_KINDS[SLOTS["amounts"][0]]
         form[is_amount] = mentions.amount_forms[self.candidates[is_amount] - self.first["amounts"]]
         items_between = mentions.items[:, 0].searchsorted(start, "right") - 1 - self.items
+        # Only within a sentence: further off, partly labelled text would miscount them.
+        items_between *= theirs == own
+        # A scope whose figures have been given is likely to be closed, so count the sentences that gave any.
+        stating = np.unique(
+            layout.token_sentences[mentions.amounts[mentions.amount_forms // 3 == UNITS.index("money"), 0]]
+        )
+        is_scope = kinds == SLOT_KINDS[SLOTS["scopes"][0]]
+        items_between = np.where(
+            is_scope, items_between + stating.searchsorted(own) - stating.searchsorted(theirs), items_between
+        )
         columns = [
             TOKEN_DISTANCES.searchsorted(tokens, "right"),
             SENTENCE_DISTANCES.searchsorted(theirs - own, "right"),
             FEW.searchsorted(headings[theirs] - headings[own], "right"),
             FEW.searchsorted(lines[theirs] - lines[own], "right"),
-            # Only within a sentence: further off, partly labelled text would miscount them.
-            FEW.searchsorted(items_between * (theirs == own), "right"),
+            FEW.searchsorted(items_between, "right"),
             form,
         ]
         by_kind = len(SLOT_KINDS) + kinds[:, None] * _FEATURE_OFFSETS[-1] + _FEATURE_OFFSETS[:-1]

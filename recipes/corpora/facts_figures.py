@@ -45,6 +45,7 @@ SEGMENT_HEADING = re.compile(
 GENERAL_HEADING = re.compile(
     r"売上|[利損収]益|損失|成績|業績|概[況要]|状[況態]|実績|分析|全[般体]|連結|年度|費|別|期|資産|について"
 )
+MAY_GIVE_DIRECTION = re.compile(r"[増減回改悪高低伸転比前好堅調拡縮落苦不修+＋△▲](?<!売上高)(?<!受注高)")
 SUMS_UP = re.compile(r"結果|以上|当セグメント|当事業|同事業|当部門")
 CONTEXT_CHARACTERS = 600
 PASSAGE_CHARACTERS = 2_500
@@ -106,6 +107,8 @@ def _facts(text: str, figures: Sequence[Known], lang: str) -> list[dict[str, Any
                 if item.lastgroup not in seen or SUMS_UP.search(sentence):
                     fact["scope"] = heading
                 seen.add(item.lastgroup)
+            if fact and lang == "ja" and not MAY_GIVE_DIRECTION.search(sentence):
+                fact |= {"direction": None, "change": None, "previous": None}
             if fact:
                 facts.append(
                     {"item": list(item.span()), "metric": item.lastgroup, "speaker": "company"} | fact

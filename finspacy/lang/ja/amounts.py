@@ -64,6 +64,7 @@ MOVEMENT = re.compile(
     r"|(?P<fall>減(?!損|価)|低下|下落|下回|縮小|ダウン|マイナス|安|下方|下振|引き?下|少な))"
 )
 COMPARED = re.compile(r"(?:比|同|対前年(?:同期)?|比[はで])[\s:：]*$")
+LAST_YEARS = re.compile(r"前(?:期|年度?|年同期|連結会計年度)(?:実績)?は?[\s:：]*$")  # 前期△3億円 is a level
 STANDS_ALONE = re.compile(r"\s?(?:[）)、，,。]|と|の(?![改悪])|で|に|$)")
 LEAST_RATIO = 50  # a bare 前期比12％ may be a rise of 12% or a fall of 88%
 
@@ -120,6 +121,8 @@ def _amount(match: re.Match[str], unit_from: re.Match[str]) -> Amount | None:
     sign = 0 if not match["sign"] else 1 if match["sign"][0] in "+＋プ" else -1
     word = MOVEMENT.match(text, end)
     movement = sign or (0 if not word else 1 if word["rise"] else -1)
+    if sign and LAST_YEARS.search(text, max(start - 10, 0), start):
+        movement = 0
     is_ratio = False
     if unit == "percent" and not movement and STANDS_ALONE.match(text, end):
         is_ratio = bool(COMPARED.search(text, max(start - 8, 0), start))
