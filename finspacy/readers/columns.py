@@ -30,6 +30,7 @@ USUAL_NAMES = {
     "name": "name companyname 会社名 企業名 銘柄名 社名 提出者名",
 }
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+PLAIN_TYPES = frozenset({str, int, type(None)})
 
 Row = tuple[int, dict[str, Any]]
 Rows = Iterator[Row | InputError]
@@ -86,14 +87,21 @@ def row_details(
     values: Mapping[str, Any], columns: Mapping[str, str], read_date: DateReader = normalise_date
 ) -> dict[str, Any]:
     """The id, company, published, kind and name that a row states."""
-    cells = {field: values[column] for field, column in columns.items() if field != "text"}
-    for field, cell in cells.items():
-        if isinstance(cell, dict | list | bool):
-            raise InputError(f"{columns[field]!r} must be a string or a number")
-    details = {field: (read_date if field == "published" else _label)(cell) for field, cell in cells.items()}
-    details["company"], name = company_and_name(cells.get("company"))
-    details["name"] = details.get("name") or name
-    return {field: value for field, value in details.items() if value is not None}
+    details: dict[str, Any] = {}
+    for field, column in columns.items():
+        if field == "text" or (cell := values[column]) is None:
+            continue
+        if isinstance(cell, (dict, list, bool)):
+            raise InputError(f"{column!r} must be a string or a number")
+        if field == "company":
+            value, name = company_and_name(cell)
+            if name:
+                details.setdefault("name", name)
+        else:
+            value = read_date(cell) if field == "published" else str(cell).strip()
+        if value:
+            details[field] = value
+    return details
 
 
 def row_document(
@@ -129,11 +137,17 @@ def record_document(
 
 def json_safe(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
-        if LONE_SURROGATE.search(value):
+        if not value.isascii() and LONE_SURROGATE.search(value):
             raise InputError("holds bytes that are not text in the file's encoding; name the right encoding")
+        return value
+    if value is None or isinstance(value, int):
         return value
     check_limit(depth, MOST_NESTING, "levels of nesting")
     if isinstance(value, dict):
+        # Most rows hold only strings and whole numbers, which one look at the whole row can pass.
+        if PLAIN_TYPES.issuperset(map(type, value.values())):
+            json_safe("".join(map(str, (*value, *value.values()))))
+            return value
         return {json_safe(key): json_safe(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [json_safe(item, depth + 1) for item in value]
@@ -142,7 +156,3 @@ def json_safe(value: Any, depth: int = 0) -> Any:
     if isinstance(value, date):
         return normalise_date(value)
     return str(value) if isinstance(value, time | timedelta | bytes) else value
-
-
-def _label(cell: object) -> str | None:
-    return None if cell is None else str(cell).strip() or None

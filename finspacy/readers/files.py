@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
-from finspacy.readers.registry import file_readers, suffix_of
+from finspacy.readers.registry import is_registered, suffix_of
 
 PACKAGE_FOLDERS = ("XBRLData", "XBRL", "XBRL_TO_CSV")
 FILING_PARTS = ("Summary", "Attachment", "PublicDoc")
@@ -24,7 +24,7 @@ def find_files(path: str | PathLike[str]) -> Iterator[Path]:
 
 def is_skipped(name: str) -> bool:
     ending = suffix_of(name)
-    return bool(LITTER.match(name)) or (ending in COMPANIONS and ending not in file_readers)
+    return bool(LITTER.match(name)) or (ending in COMPANIONS and not is_registered(ending))
 
 
 def is_report(names: list[str]) -> bool:

@@ -27,7 +27,8 @@ MID_SENTENCE_END = re.compile(r"(?:[をがにはでてしやび]|(?<!こ)と|(?<
 COMPLETE_END = re.compile(r"(?:ました|ます|です|こと|場合|。[(（][^。]*[)）])$")
 SHORTEST_WRAPPED_LINE = 25
 LOWER_CASE = re.compile(r"(?!www|http|n/[am])[a-z][a-z ]")
-OPEN_END = re.compile(r"(?: (?:the|of|to|in|by|a|an)|\$)$")
+OPEN_END = re.compile(r"(?: (?:the|of|to|in|by|an?|on|for|with|from)|\$)$")
+SECTION = re.compile(r"(?:NOTE|ITEM|PART) [\dIV]|Item \d+[A-C]?\.")
 ITEM_END = re.compile(r"[;,] (?:and|or|but)$|;$")
 ABBREVIATION_END = re.compile(r"\b(?:U\.[SK]|Inc|Corp|Co|Ltd|No|vs|e\.g|i\.e)\.$")
 JAPANESE_LETTER = re.compile(f"[{JAPANESE}]")
@@ -57,7 +58,7 @@ def rejoin(blocks: Iterable[Block]) -> Iterator[Block]:
         if block is PAGE_BREAK:
             is_new_page = True
             continue
-        if is_furniture(block.text):
+        if block.text and is_furniture(block.text):
             continue
         if lines and not (block.text and runs_on(lines[-1].text, block.text, is_new_page)):
             yield join(lines)
@@ -116,7 +117,7 @@ def _runs_on_in_english(text: str, following: str, is_cut: bool) -> bool:
         return is_cut or len(text) > 40 or rules_for("en").continues(text, "")
     if len(text) > 80 and OPEN_END.search(text[-6:]) and not is_marked(text):
         return True
-    if not is_cut or len(text) <= 40 or ITEM_END.search(text[-6:]):
+    if not is_cut or len(text) <= 40 or ITEM_END.search(text[-6:]) or SECTION.match(following):
         return False
     # A heading or a bullet may also end without a stop, but is not followed by the rest of a sentence.
     is_prose = len(re.findall(r" [a-z]", text[-200:])) > (12 if is_marked(text) else 7)

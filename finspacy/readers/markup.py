@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
 
 from lxml import etree
 
 from finspacy.errors import InputError
 from finspacy.readers.blocks import FIGURES, PAGE_BREAK, Block, Grid
 from finspacy.readers.joining import unwrap
-from finspacy.readers.tables_in_prose import SMALL_TABLE_ROWS, WORTH_A_GRID, table_blocks
+from finspacy.readers.tables_in_prose import SMALL_TABLE_ROWS, is_worth_a_grid, table_blocks
 from finspacy.readers.wording import JAPANESE, has_sentence, is_marked, raised, tidy
 
 BLOCK_TAGS = {
@@ -40,16 +42,24 @@ TAG_STYLES = {"sup": "raised", "page": "before"} | dict.fromkeys(STRUCK_TAGS, "h
 # Between Japanese letters, a line break in the source is no space, even around a figure.
 SOURCE_LINE_BREAK = re.compile(rf"\n(?:(?<=[{JAPANESE}]\n)\s*|\s*(?=[{JAPANESE}]))")
 WORDED_TABLE = re.compile(r"[。｡•●▪◦]|[ぁ-ん]．|[訂修]正前|[a-z]{2}[%)]?\.|[a-z] [a-z]+ [a-z]+ \S+ \S+ \S+\.")
+CELL_OF_FIGURES = re.compile(r"\d[,.]?\d\d|[－―—]")
 MOST_NESTED_TABLES = 20
+# Of a long statement's rows, only the header and those that may be results are looked at cell by cell.
+LONG_TABLE_ROWS, HEADER_ROWS = 16, 5
+RESULT_ROW = re.compile(r"売上(?!原価|総)|収益|収入|(?:営業|経常|純|期|間|包括)[利損]|親会社|当社|円|【")
 MOST_SPANNED = 40
 
 
 def parse(markup: str) -> etree._Element:
     # The HTML parser knows no DTD: it expands no declared entity and fetches nothing.
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser = etree.HTMLParser(
+        encoding="utf-8", collect_ids=False, remove_comments=True, remove_pis=True, huge_tree=True
+    )
     # XHTML may close these in one tag, which HTML takes for an opening that swallows the rest.
-    markup = re.sub(r"<(?:title|script|style|textarea|iframe)\b[^<>]*/>", "", markup)
-    root = etree.fromstring(markup.encode(errors="replace"), parser)
+    content = re.sub(
+        rb"<(?:title|script|style|textarea|iframe)\b[^<>]*/>", b"", markup.encode(errors="replace")
+    )
+    root = etree.fromstring(content, parser)
     if root is None:
         raise InputError("no prose: the page is empty")
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
@@ -67,7 +77,6 @@ class Page:
     def __init__(self, root: etree._Element):
         """Takes the head and the XBRL header out of the tree, so read those first."""
         self.hidden = 0
-        self._styles: dict[str | None, set[str | None]] = {None: set()}
         self._hiding_classes = _hiding_classes(root)
         etree.strip_elements(root, *UNREAD_TAGS, with_tail=False)
         self.blocks = list(self._blocks(root))
@@ -86,7 +95,7 @@ class Page:
             else:
                 ends_line, ends_page = open_elements.pop()
             if pieces and ends_line:
-                if text := _line("".join(pieces)):
+                if not (text := "".join(pieces)).isspace() and (text := _line(text)):
                     yield Block(text if not bullet or is_marked(text) else bullet + text)
                     bullet = ""
                 pieces = []
@@ -113,19 +122,18 @@ class Page:
                 yield from unwrap(all_text(element).replace("\u2029", "\f"))
             else:
                 bullet = "• " if tag == "li" else bullet
+                if pieces == ["o"] and "inline" in style:  # Word's hollow bullet, in a box of its own
+                    pieces = ["• "]
                 if text := element.text:
                     pieces.append(text)
 
-    def _style(self, element: etree._Element) -> set[str | None]:
-        """The names of the groups of STYLES that apply."""
-        written = element.get("style")
-        if (style := self._styles.get(written)) is None:
-            style = self._styles[written] = {match.lastgroup for match in STYLES.finditer(written.lower())}
+    def _style(self, element: etree._Element) -> frozenset[str | None]:
+        style = _style_names(element.get("style", ""))
         if element.tag in TAG_STYLES:
             return style | {TAG_STYLES[element.tag]}
         classes = self._hiding_classes
         if element.get("hidden") is not None or (classes and classes & set(element.get("class", "").split())):
-            return {"hidden"}
+            return frozenset({"hidden"})
         return style
 
     def _table(self, table: etree._Element) -> Iterator[Block]:
@@ -133,7 +141,7 @@ class Page:
         rows = table.xpath("tr|*/tr")
         # Statements are most of a filing's markup: they are dismissed without a visit to each cell.
         is_statement = len(rows) > SMALL_TABLE_ROWS and _is_numeric(text) and not WORDED_TABLE.search(text)
-        has_results = bool(WORTH_A_GRID.search(text))
+        has_results = is_worth_a_grid(text)
         if has_results or not is_statement:
             rows = [row for row in rows if "hidden" not in self._style(row)]
         for caption in table.iterchildren("caption"):
@@ -153,12 +161,21 @@ class Page:
         return list(self._blocks(cell)) if len(cell) or cell.text else []
 
 
+@lru_cache(maxsize=8192)
+def _style_names(style: str) -> frozenset[str | None]:
+    """The groups of STYLES that apply."""
+    style = style.lower()
+    if not any(word in style for word in ("display", "hid", "through", "super", "relative", "break-")):
+        return frozenset()
+    return frozenset(match.lastgroup for match in STYLES.finditer(style))
+
+
 def _line(text: str) -> str:
     return tidy(SOURCE_LINE_BREAK.sub("", text) if "\n" in text and not text.isascii() else text)
 
 
 def _is_numeric(text: str) -> bool:
-    return len(re.findall(r"\d[,.]?\d\d|[－―—]", text[:4000])) >= 3
+    return next(islice(CELL_OF_FIGURES.finditer(text), 2, None), None) is not None
 
 
 def _is_menu_item(item: etree._Element) -> bool:
@@ -185,6 +202,10 @@ def _hiding_classes(root: etree._Element) -> set[str]:
 
 
 def _grid(rows: list[etree._Element]) -> Grid:
+    if len(rows) > LONG_TABLE_ROWS and not rows[HEADER_ROWS].xpath("following-sibling::tr/*[@rowspan > 1]"):
+        rows = rows[: HEADER_ROWS + 1] + [
+            row for row in rows[HEADER_ROWS + 1 :] if RESULT_ROW.search(all_text(row))
+        ]
     grid: list[dict[int, str]] = [{} for _ in rows]
     for number, row in enumerate(rows):
         column = 0

@@ -50,7 +50,7 @@ def _keep_prose(blocks: list[Block], is_note: bool) -> list[Block]:
                 kept += headings[:-1]
                 del headings[:-1]
             headings, above_figures = [], headings or above_figures
-        elif "。" not in text and CONTENTS_LINE.search(text):
+        elif is_contents_line(text):
             headings, above_figures = [], []
         elif above_figures and not headings and TABLE_NOTE.match(text):
             kept += [block] if is_note or _is_prose(text) else []
@@ -65,6 +65,11 @@ def _keep_prose(blocks: list[Block], is_note: bool) -> list[Block]:
         elif headings:
             headings, above_figures = [], headings
     return kept + headings if is_note else kept
+
+
+def is_contents_line(text: str) -> bool:
+    may_be = text[-1].isdigit() or "…" in text or "‥" in text
+    return may_be and "。" not in text and bool(CONTENTS_LINE.search(text))
 
 
 def _is_heading(text: str) -> bool:

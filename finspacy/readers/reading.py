@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -68,7 +67,7 @@ def read(
                 details = table.details(result, own_id) | given
                 if details.get("name", result.name) != result.name:
                     details["name_is_guessed"] = False
-                yield replace(result, id=own_id, **details)
+                yield type(result)(**vars(result) | details | {"id": own_id})  # twice as fast as `replace`
                 continue
             where = result.source if result.row is None else f"{result.source}, row {result.row}"
             result = InputError(f"{where}: past the limit of {MOST_CHARACTERS:,} characters in a document")

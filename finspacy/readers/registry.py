@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import lru_cache
 from importlib import import_module
 from pathlib import PurePath
 
@@ -54,7 +55,17 @@ def suffix_of(name: str) -> str:
 
 
 def has_reader(ending: str) -> bool:
-    return ending in BUILT_IN or ending in file_readers
+    return ending in BUILT_IN or is_registered(ending)
+
+
+def is_registered(ending: str) -> bool:
+    return catalogue.check_exists(*file_readers.namespace, ending) or _has_entry_point(ending)
+
+
+@lru_cache(maxsize=256)
+def _has_entry_point(ending: str) -> bool:
+    """Looking through every package's entry points takes longer than reading a short file."""
+    return file_readers.get_entry_point(ending) is not None
 
 
 def format_of(source: Source, input_format: str | None = None) -> str:
@@ -77,7 +88,7 @@ def read_source(source: Source, input_format: str | None = None) -> Results:
     """Readers raise only the cause of a refusal; the file's name is added here."""
     try:
         ending = format_of(source, input_format)
-        if ending in file_readers:
+        if is_registered(ending):
             yield from _completed(file_readers.get(ending), source)
         else:
             yield from import_module(BUILT_IN[ending]).read(source)

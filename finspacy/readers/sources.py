@@ -71,12 +71,11 @@ class Source:
 
     def text(self) -> str:
         content = self.content()
-        encoding = self.encoding or self._encoding(content)
         try:
-            text = content.decode(encoding)
+            text = content.decode(self.encoding) if self.encoding else str(self._detected(content))
         except UnicodeDecodeError as error:
             raise InputError(
-                f"byte {error.start:,} is not {encoding} text; name the right encoding"
+                f"byte {error.start:,} is not {self.encoding} text; name the right encoding"
             ) from None
         if "\0" in text:
             raise InputError("binary data, not text")
@@ -86,7 +85,10 @@ class Source:
     def lines(self) -> Iterator[Iterator[str]]:
         """Lines with their ends. Undecodable bytes become lone surrogates, which spoil only their own row."""
         with io.TextIOWrapper(
-            self.open(), self.encoding or self._encoding(self._sample()), "surrogateescape", newline=""
+            self.open(),
+            self.encoding or self._detected(self._sample()).encoding,
+            "surrogateescape",
+            newline="",
         ) as stream:
             yield _bounded_lines(stream)
 
@@ -98,7 +100,7 @@ class Source:
         end = max(sample.rfind(mark) for mark in (b"\n", b" ", b">"))
         return sample[: end + end % 2] if end > SAMPLE_BYTES // 2 else self.content()
 
-    def _encoding(self, content: bytes) -> str:
+    def _detected(self, content: bytes) -> Any:
         from charset_normalizer import from_bytes
         from charset_normalizer.utils import any_specified_encoding
 
@@ -112,7 +114,7 @@ class Source:
             raise InputError(
                 "binary data, or text in another language or an unusual encoding, which must be named"
             )
-        return match.encoding
+        return match
 
 
 def _unlikeliness(match: Any) -> tuple[bool, bool]:

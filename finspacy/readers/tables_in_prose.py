@@ -10,10 +10,10 @@ from finspacy.readers.wording import has_sentence, is_marked, is_statement
 
 FIGURE = re.compile(r"[^\w\d]*+\d[\W\d]*+(?:[百千万億兆]*[円株人件倍]|ポイント|pt)?\W*")
 BEFORE_AND_AFTER = re.compile(r"\W*(?:[訂修]正前\W*[訂修]正後|誤\W*正)\W*")
-# Tables whose cells are kept beside the text: those with results, and those with a cover's details.
-WORTH_A_GRID = re.compile(
-    r"(?:営業|経常|純|当期|四半期|中間)(?:利益|損失|損益)|【(?:提出|会社名)|コード|会社名"
-)
+DETAILS = re.compile(r"【(?:提出|会社名)|コード|会社名")
+PROFIT = re.compile(r"(?:営業|経常|純|当期|四半期|中間)(?:利益|損失|損益)")
+OTHER_STATEMENT = re.compile(r"期首残高|活動による|外部顧客|期中平均株式数|繰延税金|資産合計|負債合計")
+FORECAST = re.compile("予想|見通")
 SMALL_TABLE_ROWS = 3  # a page's header may be set as a table
 
 Cell = list[Block]
@@ -37,6 +37,13 @@ def table_blocks(rows: list[list[Cell]]) -> Iterator[Block]:
             yield from (block for _, found in group for block in found)
         else:
             yield Block("", grid=[[_text(cell) for cell in row] for row, _ in group])
+
+
+def is_worth_a_grid(text: str) -> bool:
+    """Whether a table with this text may hold results, or a cover's details."""
+    if "益" not in text and "損" not in text:
+        return bool(DETAILS.search(text, 0, 2000))
+    return bool(PROFIT.search(text)) and bool(FORECAST.search(text) or not OTHER_STATEMENT.search(text))
 
 
 def worded_rows(table: Block) -> list[Block]:

@@ -10,8 +10,9 @@ UNSEEN = "\x00-\x08\x0e-\x1f\xad\u200b-\u200d\ufeff\ufffe"
 SYMBOL_FONT_BULLET = re.compile("^[\uf000-\uf0ff]")
 JAPANESE_STOP = re.compile(r"[。｡]|[ぁ-ん][．.](?!\d)|(?:ます|です|ません|[しっれ]た|する|[あい]る|ない)$")
 ENGLISH_STOP = re.compile(
-    r"(?<=[\w%)”\"])(?<!\bInc)(?<!\bLtd)(?<!\bCo)(?<!\bCorp)[.?!][)”\"]?(?: [A-Z]|$)|:$"
+    r"[.?!](?<=[\w%)”\"].)(?<!\bInc.)(?<!\bLtd.)(?<!\bCo.)(?<!\bCorp.)[)”\"]?(?: [A-Z]|$)"
 )
+TWO_WORDS = re.compile(r"(?s)\b[a-z]{2,}+.*?\b[a-z]{2}")  # in lower case, unlike a title's
 FINISHED = re.compile(r"(?:[。｡．！？][」』）)]?|[.?!:：][)”\"]?)$")
 BULLET = re.compile(r"[・･•●○◎■□◆◇▪◦➢➤►▶✓]|[-–] ")
 NUMBERING = re.compile(
@@ -40,16 +41,18 @@ FOOTNOTE_MARK = re.compile(rf"\s*(?:{ONE_MARK}[,、\s]*){{1,4}}")
 POWER_BASE = re.compile(r"(?:(?<![A-Za-z])(?:[ckｋ]?[mｍ]|ft)|[×x] ?10)$")
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 RAISED_DIGITS = re.compile(r"(?<![mｍ⁰¹²³⁴-⁹])(?<!ft)(?<![×x]10)(?<![×x] 10)⁽?[⁰¹²³⁴-⁹]+⁾?")
-TIGHT_BULLET = re.compile(r"[•▪◦●][!-~]")
 UNUSUAL = re.compile(f"[{UNSEEN}\uf000-\uf0ff⁰¹²³⁴-⁹⺀-⿕]")
 
 
 def tidy(text: str) -> str:
+    if text.isspace():
+        return ""
     if UNUSUAL.search(text):
         text = RAISED_DIGITS.sub("", re.sub(f"[{UNSEEN}]", "", text)).translate(RADICALS)
         text = SYMBOL_FONT_BULLET.sub("•", text.lstrip())
     text = " ".join(text.split())
-    return f"{text[0]} {text[1:]}" if TIGHT_BULLET.match(text) else text
+    is_tight_bullet = text[:1] in "•▪◦●" and "!" <= text[1:2] <= "~"
+    return f"{text[0]} {text[1:]}" if is_tight_bullet else text
 
 
 def raised(text: str, before: str) -> str:
@@ -68,13 +71,15 @@ def is_furniture(text: str) -> bool:
 
 
 def is_statement(text: str) -> bool:
-    return bool(STATEMENT.search(text)) and not TITLE_END.search(text[-4:])
+    return not text.isascii() and bool(STATEMENT.search(text)) and not TITLE_END.search(text[-4:])
 
 
 def has_sentence(text: str) -> bool:
-    if HAS_JAPANESE.search(text):
+    if "。" in text:
+        return True
+    if not text.isascii() and HAS_JAPANESE.search(text):
         return bool(JAPANESE_STOP.search(text))
-    return bool(ENGLISH_STOP.search(text)) and len(re.findall(r"\b[a-z]{2,}", text[:400])) >= 2
+    return bool((text.endswith(":") or ENGLISH_STOP.search(text)) and TWO_WORDS.search(text, 0, 400))
 
 
 def is_finished(text: str) -> bool:

@@ -187,6 +187,11 @@ def test_unwrapping_loses_no_word(words, width):
     [
         ("en", ["Profit rose to Rs. 450 crore from Rs. 390 crore."]),
         ("en", ["**Demand is weak.**", "Orders fell.", "_Costs rose._"]),
+        ("en", ["Note 3. Leases"]),
+        (
+            "en",
+            ["We sued Norvik Ltda. (“Norvik”) in 2020 (N.Y. Sup. Ct. No. 4).", "See Note 3.", "Costs rose."],
+        ),
         ("en", ["Sales grew in the U.S.", "China was weak."]),
         ("en", ["Sales to the U.S. Government were weak, given U.S. China policy."]),
         ("en", ["Costs fell.[4]", "Wages rose.¹", "Sales rose.2", "We expect 1.5 Million."]),

@@ -15,7 +15,7 @@ TITLE = re.compile(r"Mrs?|Ms|Dr|Prof|St|Sen|Rep|Gov|Gen|Mt|Ft|vs?|e\.g|i\.e|cf|a
 ABBREVIATION = re.compile(
     r"(?:[a-z]\.)*[a-z]|inc|corp|co|cos|ltd|plc|bros|jr|sr|no|nos|fig|etc|est|dept|avg|pct|[\d.]*(?:bn|mn|mln|bln)"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|calif|fla|mass"
-    r"|rs|rp|rmb|tk|kr|fr|sfr|shs?|ksh|vol|sec|art|pp|para|yr|qtr|adj|incl|excl|pvt|pte|pty|bhd",
+    r"|rs|rp|rmb|tk|kr|fr|sfr|shs?|ksh|vol|sec|art|pp|para|yr|qtr|adj|incl|excl|ltda|pvt|pte|pty|bhd",
     re.IGNORECASE,
 )
 OPENING_WORD = re.compile(
@@ -30,6 +30,10 @@ PLACE_AND_VERB = re.compile(
     r"|Australia|Africa|Russia|EMEA|APAC|(?:Latin|South|North) America) "
     r"(?:is|was|were|has|had|will|also|remains|continues|grew|rose|fell|saw|led|[a-z]{3,}ed)\b"
 )
+SECTION_NUMBER = re.compile(r"(?i)\s{0,9}(?:note|item|part) (?:\d{1,2}[a-c]?|[ivx]{1,4})")
+LONGEST_BRACKET = 100
+CLOSES = re.compile(r"[^()]*\)")
+DEFINED_NAME = re.compile(r"""\. \((?:the )?["“]""")
 RUNS_ON = re.compile(r"(?:,|\b(?:the|a|an|of|and|to|in|by|for|that|with))\s*$")
 
 
@@ -40,13 +44,26 @@ def sentence_ends(text: str) -> list[int]:
         if stop[0] == ".":
             word = LAST_WORD.findall(before)[0]
             is_list_number = len(word) <= 2 and word == before.strip() and word.isdigit()
-            if is_list_number or TITLE.fullmatch(word):
+            if (
+                is_list_number
+                or TITLE.fullmatch(word)
+                or SECTION_NUMBER.fullmatch(text, ends[-1], stop.start())
+            ):
+                continue
+            if word[:1].isupper() and len(word) <= 6 and _is_in_or_before_brackets(text, stop.start()):
                 continue
             opens = OPENING_WORD.fullmatch(stop[1]) or PLACE_AND_VERB.match(text, stop.end())
             if ABBREVIATION.fullmatch(word) and (word == before.strip() or not opens):
                 continue
         ends.append(stop.end())
     return ends[1:]
+
+
+def _is_in_or_before_brackets(text: str, stop: int) -> bool:
+    """As in "(N.Y. Sup. Ct. 2020)" and "Norvik Ltda. (“Norvik”)"."""
+    before = text[max(0, stop - LONGEST_BRACKET) : stop]
+    is_inside = before.rfind("(") > before.rfind(")") and CLOSES.match(text, stop, stop + LONGEST_BRACKET)
+    return bool(is_inside or DEFINED_NAME.match(text, stop))
 
 
 def continues(line: str, following: str) -> bool:

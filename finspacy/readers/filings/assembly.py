@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -37,11 +37,12 @@ class Contents:
 
 def assemble(source: str, contents: Contents) -> Results:
     blocks = contents.blocks
-    cover = contents.cover or list(lines_of(blocks[: 2 * COVER_LINES]))
+    cover = contents.cover or list(islice(lines_of(blocks), 2 * COVER_LINES))
     stated = merge_stated(contents.facts.stated(), stated_in_tables(contents.tables or blocks))
     details = contents.facts.details() | contents.details
     is_attachment = tdnet.is_attachment(source)
-    is_filing = is_attachment or "kind" in details or "kind" in cover_details(cover, "")
+    on_cover = cover_details(cover, "")
+    is_filing = is_attachment or "kind" in details or "kind" in on_cover
     is_note = contents.is_note
     if is_note is None:
         is_note = not is_filing and sum(not block.text for block in blocks) <= MOST_TABLES_IN_A_NOTE
@@ -49,7 +50,7 @@ def assemble(source: str, contents: Contents) -> Results:
     if is_note:
         blocks = [*chain.from_iterable(worded_rows(each) if each.grid else [each] for each in blocks)]
     prose = compose(blocks if contents.is_joined else rejoin(blocks), is_note)
-    details = cover_details(cover, "" if is_filing else prose.text) | details
+    details = (on_cover if is_filing else cover_details(cover, prose.text)) | details
     if is_attachment:
         details = tdnet.attachment_details(Path(source), prose.text, details)
     if contents.hidden:

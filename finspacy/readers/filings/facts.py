@@ -115,9 +115,8 @@ class Facts:
         return normalised(found)
 
     def stated(self) -> Found:
-        contexts = {
-            n.context: parts for n in self.numbers if (parts := JAPANESE_CONTEXT.fullmatch(n.context))
-        }
+        names = dict.fromkeys(number.context for number in self.numbers)
+        contexts = {name: parts for name in names if (parts := JAPANESE_CONTEXT.fullmatch(name))}
         if not contexts:
             return self._figures(*self._reported_periods())
         group = {name: parts for name, parts in contexts.items() if parts["scope"] != "NonConsolidated"}

@@ -112,7 +112,7 @@ def _read(contents: Contents, markup: str) -> list[Block]:
             contents.details |= normalised({"published": element.get("content")})
     page = Page(root)
     contents.hidden += page.hidden
-    cover = sec.cover_details([line for line in lines_of(page.blocks[: 2 * COVER_LINES]) if line])
+    cover = sec.cover_details([block.text for block in page.blocks[: 2 * COVER_LINES] if block.text])
     if cover or contents.facts.texts.keys() & {"EntityRegistrantName", "DocumentType"}:
         tagged = contents.facts.details()
         contents.details = cover | sec.signing_date(markup) | tagged | contents.details

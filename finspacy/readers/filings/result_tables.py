@@ -126,7 +126,7 @@ def _columns(grid: Grid, table_unit: int) -> list[Column]:
     columns = [Column(re.sub(r"\(?単位[^)]*?円(?:[^)]{0,8}\))?", "", header)) for header in headers]
     doubtful: set[str] = set()
     for item, row in zip(items, grid, strict=True):
-        if not item:
+        if not item or any(row[len(columns) :]):  # with a cell too many, it is out of line with the header
             continue
         place = next(i for i, cell in enumerate(row) if _item(cell))
         if any(
@@ -258,11 +258,12 @@ def _unit(name: str) -> int:
     return 10**9 if name == "十億" else UNITS[name]
 
 
+@lru_cache(maxsize=4096)
 def _plain(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).split())
 
 
 @lru_cache(maxsize=4096)
 def _item(cell: str) -> str | None:
-    label = len(cell) < 80 and LABEL.fullmatch(LABEL_EXTRAS.sub("", _plain(cell)))
+    label = len(cell) < 80 and not cell.isascii() and LABEL.fullmatch(LABEL_EXTRAS.sub("", _plain(cell)))
     return label.lastgroup if label else None

@@ -8,7 +8,7 @@ from finspacy.errors import InputError
 from finspacy.readers.blocks import Block
 from finspacy.readers.filings.assembly import Contents, assemble
 from finspacy.readers.sources import Results, Source
-from finspacy.readers.tables_in_prose import WORTH_A_GRID, table_blocks
+from finspacy.readers.tables_in_prose import is_worth_a_grid, table_blocks
 from finspacy.readers.wording import is_marked, raised, tidy
 from finspacy.readers.xml import local_name, parse_xml
 from finspacy.readers.zips import open_zip
@@ -100,7 +100,7 @@ def _table(table: etree._Element) -> Iterator[Block]:
         [list(_blocks(cell)) for cell in row.iterchildren("{*}tc")] for row in table.iterchildren("{*}tr")
     ]
     grid = [[" ".join(block.text for block in cell) for cell in row] for row in rows]
-    has_results = any(WORTH_A_GRID.search(cell) for row in grid for cell in row)
+    has_results = is_worth_a_grid(" ".join(map(" ".join, grid)))
     for block in table_blocks(rows):
         if has_results and block.grid and len({len(row) for row in grid}) == 1:
             block, has_results = Block("", grid=grid), False

@@ -1,10 +1,12 @@
 """Columns and side bars, which some programs draw row by row across the page."""
 
+import re
 from statistics import median
 
 from finspacy.readers.formats.pdf.lines import WORDING, Line
 from finspacy.readers.wording import has_sentence, is_finished, is_marked, is_statement
 
+GRAMMAR = re.compile(r"[ぁ-ん][^ぁ-ん]+[ぁ-ん]|[ぁ-ん][、。]| [a-z]+,? [a-z]")
 MOST_BETWEEN = 4  # lines of other columns, between two lines of a paragraph
 FEWEST_LABELS = 3
 SHORTEST_COLUMN = 10  # in ems
@@ -62,15 +64,16 @@ def _first_cut(lines: list[Line]) -> tuple[int, float] | None:
         for below in lines[index + 2 : index + 2 + MOST_BETWEEN]:
             if not _is_apart(line, below):
                 if 0.5 < (line.bottom - below.bottom) / line.size < 2.8:
-                    one, other = sorted((line, lines[index + 1]), key=lambda each: each.left)
-                    return index, max((one.right + other.left) / 2, other.left - 2 * line.size)
+                    edge = min(line.right, lines[index + 1].right)
+                    nearby = lines[index : index + 2 * MOST_BETWEEN]
+                    return index, min(each.left for each in nearby if each.left > edge) - line.size / 4
                 break
     return None
 
 
 def _is_prose(line: Line) -> bool:
     is_wide = line.right - line.left > SHORTEST_COLUMN * line.size
-    return is_wide and not line.is_table_row and bool(WORDING.search(line.text) or is_statement(line.text))
+    return is_wide and not line.is_table_row and bool(GRAMMAR.search(line.text))
 
 
 def _is_apart(one: Line, other: Line) -> bool:

@@ -8,7 +8,7 @@ from finspacy.readers.blocks import FIGURES, Block
 from finspacy.readers.formats.pdf.columns import by_column, without_side_bar
 from finspacy.readers.formats.pdf.lines import WORDING, Line
 from finspacy.readers.joining import join, runs_on
-from finspacy.readers.prose import CONTENTS_LINE
+from finspacy.readers.prose import is_contents_line
 from finspacy.readers.wording import (
     CLAUSE,
     NUMBERING,
@@ -61,7 +61,7 @@ def paragraphs(pages: list[list[Line]]) -> tuple[list[Block], int]:
         is_apart = first.left > left_margin + 7 * body_size and first.size < 1.1 * body_size
         is_apart = is_apart and (first.page, round(first.left / body_size)) not in columns
         is_label = is_apart and not any(test(block.text) for test in (is_marked, has_sentence, is_statement))
-        is_dropped = (first.is_table_row or is_label) and not CONTENTS_LINE.search(block.text)
+        is_dropped = (first.is_table_row or is_label) and not is_contents_line(block.text)
         labels += is_dropped and not first.is_table_row
         blocks.append(FIGURES if is_dropped else block)
     return blocks, labels
@@ -111,7 +111,7 @@ def _continues(group: list[Line], line: Line, margin: float) -> bool:
     )
     if not (is_below or is_next_column) or not 0.75 < line.size / em < 1.33:
         return False
-    if last.is_table_row or CONTENTS_LINE.search(last.text):
+    if last.is_table_row or is_contents_line(last.text):
         return False
     is_aligned = is_next_column or line.left < last.left + em / 2
     slack = 5 * em if line.text[0].isascii() else 2.5 * em  # a Latin word or a figure moves down whole

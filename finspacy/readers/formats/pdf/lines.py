@@ -14,7 +14,10 @@ LINE = re.compile(r"\S(?:[^\r\n\ufffe]*\S)?")  # the library puts U+FFFE for a h
 FIGURE_CELL = re.compile(
     r"(?<!\S)(?:[△▲$(（+-]?\d[\d,.]*[%％)）]?|[―－—-])(?!\S|\s[年月日兆億万千百円件社人名％%倍ポ])"
 )
-WORDING = re.compile(r"[ぁ-ん][、。，．]|[ぁ-ん].*[、。]|(?:\b[a-z]+,? (?:\S+ )?){5}")
+WORDING = re.compile(
+    r"[ぁ-ん](?:[，．]|[^ぁ-ん、。]*+[、。])|"
+    r"[a-z](?<!\w.)[a-z]*+,? (?:\S+ )?(?:[a-z]+,? (?:\S+ )?){4}"
+)
 REPEATED = re.compile(r"(?<=([^\s…・.]))\1")
 # The library puts a space wherever the font changes, as it does around figures and Latin words.
 FONT_CHANGE = re.compile(rf"(?<=[{JAPANESE}]) (?=[!-~])|(?<=[!-~]) (?=[{JAPANESE}])")

@@ -142,7 +142,7 @@ def _sizes(source: Source) -> dict[str, int] | None:
 def _size(sheet: Source) -> int:
     """The stated range also covers cells that have only a style, so a large one is measured."""
     stated = STATED_CORNER.search(sheet.head(4096))
-    if stated and (size := _column_number(stated[1]) * int(stated[2])) <= MOST_CELLS:
+    if (size := _column_number(stated[1]) * int(stated[2]) if stated else 0) <= MOST_CELLS:
         return size
     columns, height = {b"A"}, 0
     for cell in FILLED_CELL.finditer(sheet.head(sheet.size)):
@@ -156,8 +156,10 @@ def _column_number(letters: bytes) -> int:
 
 
 def _as_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell.replace("\r\n", "\n")
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     if isinstance(cell, date):
         return normalise_date(cell) or ""
-    return str(cell).replace("\r\n", "\n")
+    return str(cell)
