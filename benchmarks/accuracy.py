@@ -11,7 +11,8 @@ from spacy.training import Example
 import finspacy
 from benchmarks import baselines, calibration, splits
 from benchmarks.evidence import measure_evidence
-from benchmarks.figures import ACCURACY, NOT_MEASURED, README, Figures, ginza, launch, say_missing
+from benchmarks.figures import ACCURACY, NOT_MEASURED, Figures, ginza, launch, say_missing
+from benchmarks.real_text import measure_real_text
 from benchmarks.splits import TANSHIN, Polarities, answered, read_split
 from finspacy.annotations import get_labels, targets
 from finspacy.scorers import Scores, score_causal, score_forecasts, score_salience, score_uncertainty
@@ -47,9 +48,7 @@ def rows(title: str, scores: Scores, measures: str, rivals: Rivals | None = None
         yield ["" if i else title, f"`{measure}`", *with_baselines(scores, measure, rivals or {})]
 
 
-def causes(
-    figures: Figures, records: dict[str, list[Record]], examples: dict[str, list[Example]]
-) -> dict[str, Scores]:
+def causes(figures: Figures, records: dict[str, list[Record]], examples: dict[str, list[Example]]) -> None:
     hosts = {
         "`ja_ginza` without NER": finspacy.add_pipes(ginza()),
         '`spacy.blank("ja")`, which splits words finer': finspacy.add_pipes(spacy.blank("ja")),
@@ -69,7 +68,6 @@ def causes(
     header = ["Measure", *(titled(title, records[name]) for name, title in CAUSAL_SETS.items())]
     table = ([measure, *(cells[measure] for cells in columns)] for measure in columns[0])
     figures.publish(ACCURACY, "causes", header, table)
-    return scores
 
 
 def japanese(figures: Figures, nlp: Language) -> None:
@@ -82,7 +80,7 @@ def japanese(figures: Figures, nlp: Language) -> None:
     records = {name: read_split(figures, "ja", "test", name) for name in names}
     examples = {name: answered(nlp, records[name]) for name in names}
     *causal, outlooks, comments, notes = examples.values()
-    causal_scores = causes(figures, records, examples)
+    causes(figures, records, examples)
     survey, stances = (
         Polarities.found_by(nlp, read_split(figures, "ja", "test", name))
         for name in ("polarity_survey", "polarity_notes")
@@ -130,19 +128,6 @@ def japanese(figures: Figures, nlp: Language) -> None:
     bands = ([title, *calibration.by_band(some)] for title, some in answers.items())
     figures.publish(ACCURACY, "calibration", calibration.HEADER, bands)
 
-    summary = (
-        ["Cause-effect pairs in 決算短信, F1", *with_baselines(causal_scores[TANSHIN], "pair_f1", {})],
-        [
-            "Survey comments on the right side, good or bad",
-            *with_baselines(polarity, "polarity_accuracy", n_grams),
-        ],
-        [
-            "The right evidence for a reason comes first",
-            *with_baselines(evidence.scores, "evidence_given_reason", bm25),
-        ],
-    )
-    figures.publish(README, "accuracy", ("Japanese test sets", "Score", "Baseline"), summary)
-
 
 def note_rows(title: str, notes: list[Example], stances: Polarities) -> Iterator[list[str]]:
     key = "key_sentence_accuracy"
@@ -165,24 +150,23 @@ def english(figures: Figures, nlp: Language) -> None:
         with nlp.select_pipes(enable=["fin_sentencizer", "fin_uncertainty"]):
             chances = [doc._.fin.uncertainty for doc in nlp.pipe(banks)]
         ranked["uncertainty_auc"] = roc_auc_score(list(banks.values()), chances)
-    phrases = Polarities.found_by(nlp, splits.phrasebank(figures))
-    for path, found in ((splits.CENTRAL_BANKS, banks), (splits.PHRASEBANK, phrases)):
-        if not len(found):
-            say_missing(figures.assets / path, "its cell says 'not measured'")
+    else:
+        say_missing(figures.assets / splits.CENTRAL_BANKS, "its cell says 'not measured'")
 
     measures = "relation_clue_f1 pair_f1 forecast_sentence_f1 uncertain_f1"
     table = chain(
         rows(titled("Beige Book passages", passages), scores, measures, words),
         note_rows("Notes by the writer of the training notes", notes, stances),
         rows(titled("World Central Banks sentences", banks), ranked, "uncertainty_auc"),
-        rows(titled("Financial PhraseBank sentences", phrases), score_salience(phrases), "polarity_accuracy"),
     )
     figures.publish(ACCURACY, "english", HEADER, table)
 
 
 def measure(figures: Figures) -> None:
-    japanese(figures, finspacy.load("ja"))
-    english(figures, finspacy.load("en"))
+    pipelines = {lang: finspacy.load(lang) for lang in ("ja", "en")}
+    measure_real_text(figures, pipelines)
+    japanese(figures, pipelines["ja"])
+    english(figures, pipelines["en"])
 
 
 if __name__ == "__main__":

@@ -125,7 +125,7 @@ def test_accuracy_figures(project, capsys):
     assert "| `evidence_given_reason` | 1.000 | 1.000, BM25 |" in tables["japanese"]
     assert re.search(r"A relation.*\| [01]\.\d\d → 1\.00 \(2\) \|", tables["calibration"])
     assert "| `uncertainty_auc` | not measured |" in tables["english"]
-    assert "PhraseBank sentences (2) | `polarity_accuracy` | 1.000 |" in tables["english"]
+    assert "(Malo and others) | `polarity_accuracy` | not measured | 1.000 (2) |" in tables["real"]
 
 
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules")
