@@ -294,6 +294,7 @@ commands:
     help: Score the shipped weights, and rewrite docs/accuracy.md and the README's scores
     script:
       - python -m benchmarks.accuracy --assets ${vars.assets} --work ${vars.work} --tanshin ${vars.tanshin}
+      - python -m benchmarks.facts --assets ${vars.assets}
 
   - name: speed_figures
     help: Time the pipelines and commands, and rewrite docs/speed.md and the README's speeds

@@ -54,7 +54,8 @@ AMOUNT = re.compile(
 )
 ARROW = re.compile(r"\s?(?:→|⇒|->|から)\s?")
 RANGE = re.compile(r"\s?[～〜~–－-]\s?")
-VAGUE_BEFORE = tuple("数十百千万億兆一二三四五六七八九")
+# The rest of a number: in kanji, or on the line above.
+STARTED_EARLIER = re.compile(r"(?:[数十百千万億兆一二三四五六七八九]|\d[,，.．]?\r?\n)\Z")
 VAGUE_AFTER = re.compile(r"台|\d")  # 100億円台; 3割5分
 OTHER_COUNTER = re.compile(r"(?![増減超強弱程規前以])[一-鿿ァ-ヿA-Za-z㎡]")
 # The word may come after a second figure for the same change: 245億円（3.2％）増.
@@ -113,7 +114,8 @@ def _amount(match: re.Match[str], unit_from: re.Match[str]) -> Amount | None:
         scales = re.sub(rf"{DIGITS}|\s", "", unit_from["number"])
         written += scales[-1:] if scales.startswith("兆") and len(scales) > 1 else scales
     number = _number(written)
-    if text.endswith(VAGUE_BEFORE, 0, start) or (match["unit"] and VAGUE_AFTER.match(text, end)):
+    is_cut = text[start].isdigit() and STARTED_EARLIER.search(text, max(start - 4, 0), start)
+    if is_cut or (match["unit"] and VAGUE_AFTER.match(text, end)):
         number = None
     if number is not None:
         number *= LATIN_SCALES.get(unit_from["latin"], 1) * (10 if name == "割" else 1)
