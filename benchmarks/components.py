@@ -20,6 +20,7 @@ PEERS = {
     "fin_causal": "ner",
     "fin_forecast": "ner",
     "fin_uncertainty": "textcat",
+    "fin_facts": "ner",
 }
 STOCK_TOKENIZER = {"@tokenizers": "spacy.ja.JapaneseTokenizer", "split_mode": "C"}
 

@@ -240,7 +240,7 @@ def make_causal_patterns(
 ) -> Callable[[Doc], Doc]:
     from finspacy.pipeline.causal_patterns import CausalPatterns
 
-    return CausalPatterns(nlp.lang, name, clues, threshold, scorer)
+    return CausalPatterns(nlp.vocab.lang, name, clues, threshold, scorer)
 
 
 @registry.callbacks("finspacy.StartFrom.v1")

@@ -179,7 +179,7 @@ def score_salience(examples: Iterable[Example], **_: Any) -> Scores:
     for gold, doc in labelled(examples):
         weights = targets.salience(gold)
         if weights is not None and len(weights) and (ours := results_of(doc)[SALIENCE]):
-            wanted, found = gold["sentences"][np.argmax(weights)], sentence_offsets(doc)[np.argmax(ours)]
+            wanted, found = gold["sentences"][int(weights.argmax())], sentence_offsets(doc)[np.argmax(ours)]
             ratios.add("key_sentence_accuracy", contains_middle(wanted, found))
         if (sides := targets.polarity(gold)) is not None:
             truth, guess = POLARITIES[sides.argmax()], max(POLARITIES, key=doc.cats.__getitem__)
@@ -235,8 +235,10 @@ def score_facts(examples: Iterable[Example], **_: Any) -> Scores:
         if "drivers" in complete:
             wanted, found = gold["drivers"], results[DRIVERS]
             ratios.match("driver_f1", wanted, found, lambda g, o: _same_driver(g, o, "sign"))
-            themed = ([driver for driver in rows if driver.get("theme")] for rows in (wanted, found))
-            ratios.match("driver_theme_f1", *themed, lambda g, o: _same_driver(g, o, "sign", "theme"))
+            themed = [[driver for driver in rows if driver.get("theme")] for rows in (wanted, found)]
+            ratios.match(
+                "driver_theme_f1", themed[0], themed[1], lambda g, o: _same_driver(g, o, "sign", "theme")
+            )
     return ratios.scores()
 
 
@@ -271,7 +273,8 @@ def _score_facts(ratios: Ratios, wanted: Sequence[Row], found: Sequence[Row], do
 
     ratios.match("fact_f1", wanted, found, same)
     ratios.match("fact_item_f1", wanted, found, lambda g, o: overlap(g["item"], o["item"]))
-    ratios.match("segment_fact_f1", *([f for f in rows if f.get("scope")] for rows in (wanted, found)), same)
+    scoped = [[fact for fact in rows if fact.get("scope")] for rows in (wanted, found)]
+    ratios.match("segment_fact_f1", scoped[0], scoped[1], same)
     for gold in wanted:
         if ours := next((fact for fact in found if overlap(gold["item"], fact["item"])), None):
             for key, is_right in agreements(gold, ours).items():

@@ -50,7 +50,7 @@ class FollowingGroup(SpanGroup):
         if len(self.doc) != self.tokens and len(self) == len(self.rows):
             self.tokens = len(self.doc)
             for i, row in enumerate(self.rows):
-                self[i] = span_at(self.doc, row, row[2])
+                self[i] = span_at(self.doc, row, row[2])  # type: ignore[index]
 
     def __getitem__(self, i: int) -> Span:
         self._follow()

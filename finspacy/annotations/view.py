@@ -242,10 +242,8 @@ class Fin:
 
     @property
     def facts(self) -> list[Fact]:
-        return [
-            Fact(**row | self._spans(row, ("span", "item")) | {"drivers": self._drivers(row["drivers"])})
-            for row in self._fact_rows()
-        ]
+        rows = (row | self._spans(row, ("span", "item")) for row in self._fact_rows())
+        return [Fact(drivers=self._drivers(row.pop("drivers")), **row) for row in rows]
 
     @property
     def drivers(self) -> list[Driver]:

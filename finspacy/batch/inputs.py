@@ -33,7 +33,8 @@ def read_inputs(
     sidecar = Sidecar(options.get("sidecar"), options.get("day_first"))
     given_options = dict(options)
     options |= {"sidecar": sidecar, "on_left_out": on_left_out}
-    for given in [inputs] if isinstance(inputs, str | PathLike | Document) or is_frame(inputs) else inputs:
+    several: Any = [inputs] if isinstance(inputs, str | PathLike | Document) or is_frame(inputs) else inputs
+    for given in several:
         if isinstance(given, Document):
             yield given
         elif is_frame(given):

@@ -136,7 +136,8 @@ class TokenTagger(nn.Module):
         return self.classify(rows)
 
     def flag_layers(self) -> list[nn.Module]:
-        return [layer for layer in self.modules() if isinstance(layer, nn.Linear)][-1:]
+        layers: list[nn.Module] = [layer for layer in self.modules() if isinstance(layer, nn.Linear)]
+        return layers[-1:]
 
 
 class CausalHead(nn.Module):

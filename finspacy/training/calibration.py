@@ -48,7 +48,7 @@ def calibrate(pipe: HeadPipe, examples: Iterable[Example]) -> None:
     random.Random(0).shuffle(chosen)
     chosen = chosen[: 1 + np.searchsorted(np.cumsum([len(e.predicted) for e in chosen]), MOST_TOKENS)]
     pipe.load_pretrained()
-    flags, choices = (getattr(pipe.head, name, list)() for name in ("flag_layers", "choice_layers"))
+    flags, choices = (getattr(pipe.head, name, lambda: ())() for name in ("flag_layers", "choice_layers"))
     if not chosen or not (flags or choices):
         return
     docs, labels = [e.predicted for e in chosen], [get_labels(e.reference) for e in chosen]

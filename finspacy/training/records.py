@@ -12,7 +12,6 @@ from spacy.vocab import Vocab
 
 from finspacy.annotations import ASKED, LABELS, checked_record, get_labels, results_of, set_labels
 from finspacy.annotations import Record as Record
-from finspacy.annotations import text_md5 as text_md5
 from finspacy.loading import blank
 
 

@@ -90,17 +90,13 @@ def assemble(nlp: Language, output: Path) -> None:
             pipe.own_encoder.load(file.with_stem("encoder"))
     if "fin_sentencizer" not in nlp.pipe_factories.values():
         nlp.add_pipe("fin_sentencizer", first=True)
-    nlp.config["paths"] = dict.fromkeys(nlp.config["paths"]) | {"encoder": _hub_name(nlp)}
     is_transformer = any(pipe.transformer for pipe in heads.values())
+    for key in nlp.config["paths"].keys() - ({"encoder"} if is_transformer else set()):  # it needs its name
+        nlp.config["paths"][key] = None
     nlp.meta["name"], nlp.meta["version"] = "finspacy" + "_trf" * is_transformer, finspacy.__version__
     nlp.meta["requirements"] = [f"finspacy{'[transformers]' * is_transformer}>={finspacy.__version__}"]
     shutil.rmtree(output / "pipeline", ignore_errors=True)
     save(nlp, output / "pipeline")
-
-
-def _hub_name(nlp: Language) -> str | None:
-    """The one path that is kept, as a transformer's config needs a name."""
-    return nlp.config["paths"].get("encoder") if "fin_transformer" in nlp.pipe_factories.values() else None
 
 
 def _give_heads_their_encoder(nlp: Language, heads: set[str]) -> None:

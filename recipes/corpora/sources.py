@@ -9,8 +9,9 @@ from tempfile import TemporaryDirectory
 
 import srsly
 
+from finspacy.annotations import text_md5
 from finspacy.errors import InputError
-from finspacy.training.records import Record, read_records, text_md5
+from finspacy.training.records import Record, read_records
 from recipes.corpora.reports import REPORTS
 
 JUDGEMENTS = {"◎": 2, "○": 1, "□": 0, "▲": -1, "×": -2}

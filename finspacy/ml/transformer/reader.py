@@ -24,7 +24,7 @@ def build_forecast_model(tok2vec: Model, question: str, width: int, dropout: flo
     if "{}" not in question:
         raise PipelineError(f"the question {question!r} needs {{}} where the forecast goes")
     head = ForecastHead(width, dropout)
-    head.reason = ReasonReader(tok2vec, question, head.reason, width, dropout)
+    head.reason = ReasonReader(tok2vec, question, head.reason, width, dropout)  # type: ignore[assignment]
     return with_head(tok2vec, head, rate)
 
 

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 from spacy.tokens import Doc
 
 from finspacy import annotations
-from finspacy.annotations import Labels, find_sentences, targets, token_bounds
+from finspacy.annotations import find_sentences, targets, token_bounds
 from finspacy.training.records import Record
 
 Baseline = Callable[[Doc], None]
@@ -25,16 +25,11 @@ def _commonest_stance(train: list[Record]) -> Baseline:
 
 
 def _always_uncertain(train: list[Record]) -> Baseline:
-    def write(doc: Doc) -> None:
-        annotations.set_uncertainty(doc, [1.0] * len(find_sentences(doc)))
-
-    return write
+    return lambda doc: annotations.set_uncertainty(doc, [1.0] * len(find_sentences(doc)))
 
 
-def _clue_strings(train: list[Record]) -> Baseline:
-    counts = Counter(
-        r["text"][start:end] for r in train for start, end in targets.clues(cast(Labels, r)) or ()
-    )
+def _clue_strings(train: list[Any]) -> Baseline:
+    counts = Counter(r["text"][start:end] for r in train for start, end in targets.clues(r) or ())
     prose = "\n".join(record["text"] for record in train)
     usual = [clue for clue, count in counts.most_common(200) if 2 * count > prose.count(clue)]
     pattern = re.compile("|".join(map(re.escape, sorted(usual, key=len, reverse=True))) or "(?!)")

@@ -25,7 +25,7 @@ from finspacy.training.evaluation import score_records
 from finspacy.training.own.splits import Parts
 
 CHECKPOINTS = 10
-LEAST_STEPS, MOST_STEPS = 100, 4_000
+STEPS = (100, 4_000)  # the least and the most, unless the user says
 MOST_DEV_CHARACTERS = 200_000  # dev is read at every checkpoint
 
 
@@ -69,9 +69,10 @@ def fit(
     """Keep the weights that score best on dev, and return their step: 0 for those that it began with."""
     pipe, config = pipe_of(nlp, component), load_config(Path(__file__).with_name("training.cfg"))
     training = config["training"]
-    steps = steps or _steps_for(
-        parts["train"], part_of(nlp, component), plan.epochs / training["batcher"]["size"]
-    )
+    if not steps:
+        tokenizer, sample = part_of(nlp, component), _sample(parts["train"])[:200]
+        words = len(parts["train"]) * np.mean([len(tokenizer.make_doc(record["text"])) for record in sample])
+        steps = int(np.clip(round(plan.epochs * words / training["batcher"]["size"], -1), *STEPS))
     training["eval_frequency"] = max(1, steps // CHECKPOINTS)
     training["optimizer"]["learn_rate"]["initial_rate"] = plan.learn_rate
     learners = [pipe, pipe.transformer] if plan.tune_transformer else [pipe]
@@ -98,8 +99,3 @@ def _sample(records: list[Record]) -> list[Record]:
     records = random.Random(0).sample(records, len(records))
     totals = accumulate(len(record["text"]) for record in records)
     return records[: 1 + sum(total < MOST_DEV_CHARACTERS for total in totals)]
-
-
-def _steps_for(records: list[Record], nlp: Language, steps_a_word: float) -> int:
-    words = len(records) * np.mean([len(nlp.make_doc(record["text"])) for record in _sample(records)[:200]])
-    return int(np.clip(round(steps_a_word * words, -1), LEAST_STEPS, MOST_STEPS))

@@ -48,13 +48,7 @@ def question_row(row: Record, lang: str) -> Record:
         text, forecast = context, {"forecast": [quoted, quoted + len(question)], "reason": answer}
     else:
         text, forecast = insert_question(context, question, answer, middle)
-    return {
-        "text": text,
-        "document": context,
-        "place": row["place"],
-        "asked": True,
-        "cells": {"forecasts": [forecast]},
-    }
+    return row | {"text": text, "asked": True, "cells": {"forecasts": [forecast]}}
 
 
 def insert_question(context: str, question: str, answer: Record | None, at: int) -> tuple[str, Record]:

@@ -31,10 +31,6 @@ from finspacy.training.run import save
 Location = str | PathLike[str]
 
 
-def _to_stderr(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
-
-
 def train(
     component: str,
     inputs: Location | Iterable[Location],
@@ -53,15 +49,18 @@ def train(
     keywords: Sequence[str] = (),
     negatives: str = DEFAULT_WAY,
     encoding: str | None = None,
-    progress: Callable[[str], object] = _to_stderr,
+    progress: Callable[[str], object] = lambda line: print(line, file=sys.stderr, flush=True),
 ) -> Report:
     """Train one component of the shipped pipeline, or of `model`, and save the whole pipeline to `output`."""
     folder, log = Path(output), Log(progress)
-    _check_options(folder, negatives, steps)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists and is not an empty folder; name a new one")
+    if negatives not in WAYS:
+        raise InputError(f"negatives is one of {', '.join(WAYS)}, not {negatives!r}")
+    if steps is not None and steps < 1:
+        raise InputError(f"steps must be at least 1, not {steps}")
     if from_scratch and (encoder or freeze_encoder):
-        raise InputError(
-            "--from-scratch trains a new small encoder; leave out --encoder and --freeze-encoder"
-        )
+        raise InputError("--from-scratch trains a new encoder; leave out --encoder and --freeze-encoder")
     if component != "fin_salience" and (stance_column or key_column or stances):
         raise InputError("stances and key sentences train only fin_salience")
     if component != "fin_uncertainty" and (keywords or negatives != DEFAULT_WAY):
@@ -76,9 +75,8 @@ def train(
         if component == "fin_uncertainty":
             parts = uncertainty_parts(rows, keywords, negatives, tokenizer, log)
         elif component == "fin_salience":
-            parts = split_records(
-                note_records(rows, nlp.vocab.lang, stance_column, key_column, stances or {}, log), log
-            )
+            notes = note_records(rows, nlp.vocab.lang, stance_column, key_column, stances or {}, log)
+            parts = split_records(notes, log)
         else:
             parts = split_records(labelled_records(rows, pipe, tokenizer, log), log)
     finally:
@@ -86,7 +84,6 @@ def train(
     check_classes(parts, pipe)
     texts = {part: len(parts[part]) for part in reversed(PARTS)}
     log.show("texts: " + ", ".join(f"{count:,} {part}" for part, count in texts.items()))
-
     if component == "fin_causal" and not model:
         log.show("fin_causal starts from the clues that fin_clues finds; to teach new ones, train that first")
 
@@ -114,15 +111,6 @@ def train(
     if baseline:
         scores["baseline"] = score(nlp, component, parts["test"], baseline(parts["train"]))
     return Report(component, folder, texts, dict(log.skipped), step, scores, description)
-
-
-def _check_options(folder: Path, negatives: str, steps: int | None) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} exists and is not an empty folder; name a new one")
-    if negatives not in WAYS:
-        raise InputError(f"negatives is one of {', '.join(WAYS)}, not {negatives!r}")
-    if steps is not None and steps < 1:
-        raise InputError(f"steps must be at least 1, not {steps}")
 
 
 def _whole_pipeline(model: Location | None, lang: str | None, component: str) -> Language:

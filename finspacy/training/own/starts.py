@@ -17,17 +17,14 @@ def from_weights(nlp: Language, component: str, sample: list[Example], freeze_en
     """A head that has none starts on its encoder's. With None, the encoder's own `rate` decides."""
     pipe = pipe_of(nlp, component)
     if not pipe.transformer and not pipe.own_encoder:
-        raise PipelineError(
-            f"{pipe.name} listens to another component's encoder; assemble the pipeline first"
-        )
+        raise PipelineError(f"{pipe.name} has no encoder of its own; `assemble` the pipeline first")
     if not pipe.cfg["trained"] and pipe.own_encoder and not pipe.own_encoder.source:
         raise PipelineError(f"{pipe.name} has no weights to start from; add --from-scratch")
     pipe.initialize(lambda: sample)
     if pipe.transformer:
         # An encoder that other components read must not change.
-        return Plan(
-            tune_transformer=not freeze_encoder and pipe.transformer.listening_components == [pipe.name]
-        )
+        is_own = pipe.transformer.listening_components == [pipe.name]
+        return Plan(tune_transformer=is_own and not freeze_encoder)
     if freeze_encoder is not None:
         pipe.own_encoder.rate = 0 if freeze_encoder else pipe.own_encoder.rate or 0.5
     return Plan() if pipe.cfg["trained"] else FROM_NOTHING
@@ -40,9 +37,7 @@ def from_nothing(nlp: Language, component: str, sample: list[Example], words: li
     return FROM_NOTHING
 
 
-def from_encoder(
-    nlp: Language, component: str, sample: list[Example], name: str, freeze_encoder: bool
-) -> Plan:
+def from_encoder(nlp: Language, component: str, sample: list[Example], name: str, freeze: bool) -> Plan:
     """A transformer of the component's own, so that the others read what they read before."""
     model = {"tok2vec": {"@architectures": "finspacy.TransformerListener.v1"}}
     reader = {"@architectures": "finspacy.TransformerForecast.v1", "question": rules_for(nlp.vocab.lang).why}
@@ -50,9 +45,7 @@ def from_encoder(
     place = nlp.component_names.index(pipe.name)
     earlier = [other for _, other in nlp.components[:place]]
     # A head reads the nearest transformer before it.
-    if shared := [
-        n for n, later in nlp.components[place + 1 :] if getattr(later, "transformer", None) in earlier
-    ]:
+    if shared := [n for n, p in nlp.components[place + 1 :] if getattr(p, "transformer", None) in earlier]:
         raise PipelineError(
             f"a transformer for {pipe.name} would displace that of {shared[0]}; "
             "leave out --encoder, to train on the pipeline's own"
@@ -62,7 +55,7 @@ def from_encoder(
     )
     for part in (transformer, pipe):
         part.initialize(lambda: sample)
-    return Plan(tune_transformer=not freeze_encoder)
+    return Plan(tune_transformer=not freeze)
 
 
 def _replace(nlp: Language, component: str, config: dict[str, Any]) -> Any:

@@ -17,7 +17,7 @@ from finspacy.training.records import make_example
 from recipes.distillation import distil
 from recipes.recombination import Recombiner
 
-FILINGS = Path(__file__).parent / "fixtures" / "assets" / "labels" / "ja" / "filings.jsonl"
+FILINGS = Path(__file__).parents[1] / "fixtures" / "assets" / "labels" / "ja" / "filings.jsonl"
 
 
 def record_of(*sentences):
