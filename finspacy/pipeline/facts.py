@@ -3,8 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
 from torch import Tensor
@@ -32,7 +31,11 @@ class Facts(HeadPipe):
     label_names = FACT_LABELS["metric"]
     threshold: float  # for a fact's score
     driver_threshold: float
-    themes: Mapping[str, Sequence[str]]  # the user's own, each with the words that mark it
+
+    def __init__(self, *arguments: Any, themes: Mapping[str, Sequence[str]], **settings: Any):
+        """`themes` are the user's own, each with the words that mark it."""
+        super().__init__(*arguments, **settings)
+        self.themes = {theme: _pattern(theme, words) for theme, words in themes.items()}
 
     def read(self, rows: Tensor, layout: Layout) -> list[Found]:
         found = [Found([], []) for _ in layout.docs]
@@ -61,10 +64,7 @@ class Facts(HeadPipe):
         return found
 
     def _own_theme(self, driver: str) -> str | None:
-        for theme, words in self.themes.items():
-            if _pattern(theme, (words,) if isinstance(words, str) else tuple(words)).search(_folded(driver)):
-                return theme
-        return None
+        return next((theme for theme, words in self.themes.items() if words.search(_folded(driver))), None)
 
     def write(self, doc: Doc, result: Found | None) -> None:
         found = result or Found([], [])
@@ -79,8 +79,7 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-@lru_cache(maxsize=256)
-def _pattern(theme: str, words: tuple[str, ...]) -> re.Pattern[str]:
+def _pattern(theme: str, words: Sequence[str]) -> re.Pattern[str]:
     """A Latin word matches only as a whole or in the plural, so that "AI" is not found in "rail"."""
     if not words or not all(word.strip() for word in words):
         raise PipelineError(f"the theme {theme!r} needs a list of words, none of them empty")
