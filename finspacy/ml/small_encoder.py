@@ -43,10 +43,16 @@ class LastBatch(threading.local):
 _last_batch = LastBatch()
 
 
+class SmallEncoder(Model):
+    def set_dim(self, name: str, value: int, *, force: bool = True) -> None:
+        """Weights bring their own width, which thinc would refuse when it loads a saved pipeline."""
+        super().set_dim(name, value, force=force)
+
+
 def build_small_encoder(width: int, depth: int, dropout: float, weights: str | None, rate: float) -> Encoder:
     shim = ModuleShim(LstmEncoder(width, depth, dropout), rate)
     shim.source = weights or DEFAULT_WEIGHTS
-    return Model(NAME, _forward, init=_init, dims={"nO": width}, shims=[shim])
+    return SmallEncoder(NAME, _forward, init=_init, dims={"nO": width}, shims=[shim])
 
 
 def _init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:

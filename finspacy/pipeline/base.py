@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
-from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
@@ -188,18 +187,22 @@ class HeadPipe(TrainablePipe):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         """Keeps weights that are there, so that training another component does not wipe them."""
-        if self.pretrained and not self.cfg["trained"] and nlp and self._listens_to_small_encoder(nlp):
-            self._load_head(self.pretrained)
+        if not self.cfg["trained"] and nlp and (upstream := self._upstream_small_encoder(nlp)):
+            # The encoder's weights set its width, whatever the config says.
+            width = nlp.get_pipe_config(self.name)["model"]["tok2vec"]["width"] = upstream.get_dim("nO")
+            self.model.get_ref("tok2vec").set_dim("nO", width, force=True)
+            if self.pretrained:
+                self._load_head(self.pretrained)
         self.load_pretrained()
         if not self.cfg["trained"]:
             self.model.initialize(X=[example.predicted for example in islice(get_examples(), 2)])
 
-    def _listens_to_small_encoder(self, nlp: Language) -> bool:
-        upstream: list[Any] = [
+    def _upstream_small_encoder(self, nlp: Language) -> Model | None:
+        """That of the `tok2vec` component that it listens to."""
+        pipes: list[Any] = [
             p for _, p in nlp.components if self.name in getattr(p, "listening_components", ())
         ]
-        listens = isinstance(self.model.get_ref("tok2vec"), Tok2VecListener)
-        return listens and any(pipe.model.name == small_encoder.NAME for pipe in upstream)
+        return next((pipe.model for pipe in pipes if pipe.model.name == small_encoder.NAME), None)
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
         examples = list(examples)

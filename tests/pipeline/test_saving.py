@@ -63,6 +63,14 @@ def test_equal_encoders_are_saved_once_and_unused_ones_are_dropped(tmp_path):
     assert spacy.load(tmp_path)(TEXT)._.fin.to_dict() == nlp(TEXT)._.fin.to_dict()
 
 
+def test_an_encoder_reloads_though_its_weights_set_another_width(tmp_path):
+    host = spacy.blank("en")
+    host.add_pipe("tok2vec", config={"model": {"@architectures": "finspacy.SmallEncoder.v1", "width": 32}})
+    vectors = host("Sales rose.").tensor
+    host.to_disk(tmp_path)
+    assert (spacy.load(tmp_path)("Sales rose.").tensor == vectors).all()
+
+
 def test_a_component_that_is_saved_alone_is_whole(nlp, tmp_path):
     nlp.get_pipe("fin_uncertainty").to_disk(tmp_path / "one")
     assert [path.name for path in tmp_path.iterdir()] == ["one"]
