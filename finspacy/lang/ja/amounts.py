@@ -54,8 +54,8 @@ AMOUNT = re.compile(
 )
 ARROW = re.compile(r"\s?(?:→|⇒|->|から)\s?")
 RANGE = re.compile(r"\s?[～〜~–－-]\s?")
-# The rest of a number: in kanji, or on the line above.
-STARTED_EARLIER = re.compile(r"(?:[数十百千万億兆一二三四五六七八九]|\d[,，.．]?\r?\n)\Z")
+# The rest of a number: in kanji, before a stray 円, or on the line above.
+STARTED_EARLIER = re.compile(r"(?:[数十百千万億兆一二三四五六七八九]|[万億]円|\d[,，.．]?\r?\n)\Z")
 VAGUE_AFTER = re.compile(r"台|\d")  # 100億円台; 3割5分
 OTHER_COUNTER = re.compile(r"(?![増減超強弱程規前以])[一-鿿ァ-ヿA-Za-z㎡]")
 # The word may come after a second figure for the same change: 245億円（3.2％）増.
@@ -64,9 +64,10 @@ MOVEMENT = re.compile(
     r"(?:(?P<rise>増|上昇|上回|伸[長び]|拡大|アップ|プラス|高(?!水準)|上方|上振|引き?上|多[いく])"
     r"|(?P<fall>減(?!損|価)|低下|下落|下回|縮小|ダウン|マイナス|安|下方|下振|引き?下|少な))"
 )
+AS_SUM = re.compile(r"\s?[（(、 ]\s?\d[\d,，.十百千万億兆]*\s?円")  # 9.7％（292億円）増
 COMPARED = re.compile(r"(?:比|同|対前年(?:同期)?|比[はで])[\s:：]*$")
 LAST_YEARS = re.compile(r"前(?:期|年度?|年同期|連結会計年度)(?:実績)?は?[\s:：]*$")  # 前期△3億円 is a level
-STANDS_ALONE = re.compile(r"\s?(?:[）)、，,。]|と|の(?![改悪])|で|に|$)")
+STANDS_ALONE = re.compile(r"\s?(?:[）)、，,。]|と|程度|前後|の(?![改悪])|で|に|$)")
 LEAST_RATIO = 50  # a bare 前期比12％ may be a rise of 12% or a fall of 88%
 
 LOSS = re.compile(r"損失|赤字|欠損|(?:営業|経常|最終|純)損(?!益)")
@@ -121,7 +122,8 @@ def _amount(match: re.Match[str], unit_from: re.Match[str]) -> Amount | None:
         number *= LATIN_SCALES.get(unit_from["latin"], 1) * (10 if name == "割" else 1)
         number += Decimal(match["sen"] or 0) / 100
     sign = 0 if not match["sign"] else 1 if match["sign"][0] in "+＋プ" else -1
-    word = MOVEMENT.match(text, end)
+    as_sum = AS_SUM.match(text, end) if unit == "percent" else None
+    word = MOVEMENT.match(text, as_sum.end() if as_sum else end)
     movement = sign or (0 if not word else 1 if word["rise"] else -1)
     if sign and LAST_YEARS.search(text, max(start - 10, 0), start):
         movement = 0
