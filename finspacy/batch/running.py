@@ -47,7 +47,8 @@ def analyze(
     if evidence:
         evidence = evidence | {"store": str(evidence["store"])}
     recipe = Recipe(str(model), as_tuple(only), as_tuple(forecasts), evidence, gpu_id)
-    found = read_inputs(inputs, on_error=on_error, **{"lang": recipe.lang} | reading)
+    reading.setdefault("lang", recipe.lang)
+    found = read_inputs(inputs, on_error=on_error, **reading)
     chunks = in_chunks(_unless_reusable(document, recipe if reuse else None) for document in found)
     return _run(chunks, recipe, processes, journal, on_error)
 

@@ -54,7 +54,10 @@ class Run:
             yield self.reading.sidecar
 
     def documents(self, exclude: Iterable[Path] = ()) -> Iterator[Document]:
-        options = self.reading.options() | {"lang": model_language(self.running.pipeline), "exclude": exclude}
+        options: dict[str, Any] = self.reading.options() | {
+            "lang": model_language(self.running.pipeline),
+            "exclude": exclude,
+        }
         for document in batch.read_inputs(
             self.inputs, on_error=self._skip, on_left_out=self._count, **options
         ):

@@ -47,7 +47,7 @@ def read(
     """
     check_options(columns, encoding, input_format)
     table = sidecar if isinstance(sidecar, Sidecar) else Sidecar(sidecar, day_first)
-    given = {
+    given: dict[str, Any] = {
         "company": normalise_company(company),
         "published": normalise_date(published, day_first),
         "kind": kind,

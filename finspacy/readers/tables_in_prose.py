@@ -13,7 +13,7 @@ BEFORE_AND_AFTER = re.compile(r"\W*(?:[訂修]正前\W*[訂修]正後|誤\W*正)
 DETAILS = re.compile(r"【(?:提出|会社名)|コード|会社名")
 PROFIT = re.compile(r"(?:営業|経常|純|当期|四半期|中間)(?:利益|損失|損益)")
 OTHER_STATEMENT = re.compile(r"期首残高|活動による|外部顧客|期中平均株式数|繰延税金|資産合計|負債合計")
-FORECAST = re.compile("予想|見通")
+FORECAST_OR_KEY_FIGURES = re.compile("予想|見通|決算年月")
 SMALL_TABLE_ROWS = 3  # a page's header may be set as a table
 
 Cell = list[Block]
@@ -43,7 +43,9 @@ def is_worth_a_grid(text: str) -> bool:
     """Whether a table with this text may hold results, or a cover's details."""
     if "益" not in text and "損" not in text:
         return bool(DETAILS.search(text, 0, 2000))
-    return bool(PROFIT.search(text)) and bool(FORECAST.search(text) or not OTHER_STATEMENT.search(text))
+    return bool(PROFIT.search(text)) and bool(
+        FORECAST_OR_KEY_FIGURES.search(text) or not OTHER_STATEMENT.search(text)
+    )
 
 
 def worded_rows(table: Block) -> list[Block]:

@@ -143,6 +143,16 @@ def test_a_brokers_page(write, body, bar):
     assert drawn(write, *page) == ["".join(title), f"◆ {SENTENCE}"]
 
 
+def test_a_symbol_fonts_letter_is_a_bullet(write):
+    canvas = Canvas(content := io.BytesIO())
+    for x, font, text in [(60, "Helvetica-Bold", "u"), (75, "Times-Roman", ENGLISH[0])]:
+        canvas.setFont(font, 10)
+        canvas.drawString(x, 700, text)
+    canvas.save()
+    [document] = read(write("a.pdf", content.getvalue().replace(b"Helvetica-Bold", b"Wingdings-Bold")))
+    assert document.text == f"• {ENGLISH[0]}"
+
+
 def test_readings_and_footnote_marks_are_left_out(write):
     font = "HeiseiMin-W3"
     page = [

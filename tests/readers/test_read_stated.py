@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import finspacy
 from finspacy.readers import read
@@ -48,6 +50,14 @@ def stated(write):
     "markup",
     [
         table(*RESULTS),
+        table(
+            "回次||第９期|第10期",
+            "決算年月||2023年３月|2024年３月",
+            "売上高|（百万円）|1,000|1,100",
+            "営業利益|（百万円）|50|△20",
+            f"{NET}|（百万円）|40|30",
+            "営業活動によるキャッシュ・フロー|（百万円）|70|80",
+        ),
         table(*RESULTS[:3], "経常外|1,000|1,000|0.0") + "<p>（続き）</p>" + table(*RESULTS[:2], RESULTS[3]),
         "<p>（単位：億円）</p>"
         + table(f"|売上収益|営業利益|{NET}", "2024年３月期|11|△0.2|0.3", "2023年３月期|10|0.5|0.4"),
@@ -92,6 +102,29 @@ def test_revised_forecast_table(stated, profit, guidance):
         f"今回修正予想（Ｂ）|900|{profit}|30",
     ]
     assert stated(table(*rows, "（ご参考）前期実績（2023年３月期）|800|40|20")) == {"guidance": guidance}
+
+
+CELLS = [
+    "",
+    "売上高",
+    "営業損失",
+    NET,
+    "親会社の所有者",
+    "当期",
+    "前期",
+    "2024年",
+    "前回予想",
+    "今回予想",
+    "単位：千円",
+]
+CELLS += ["1,200", "△3", "(4)", "5億6百万円", "1,", "7.5％", "増減率", "百万円", "増益。"]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.lists(st.sampled_from(CELLS), max_size=4).map("|".join), max_size=6))
+def test_no_table_costs_the_prose(write, rows):
+    [document] = read(write("a.htm", PROSE + table(*rows, f"{NET}|1,200|△3")))
+    assert document.text.startswith("当連結会計年度は、円安により増益となりました。")
 
 
 def test_tdnet_summary_prefers_consolidated_results(stated):

@@ -140,6 +140,10 @@ def test_the_fuller_of_two_text_columns_is_read_and_the_other_named(write):
     assert "(コメント), as the text is in 内容" in messages[0]
 
 
+def test_an_empty_text_column_is_refused(write, refusal):
+    assert "'本文' is empty" in refusal(write("a.csv", "日付,本文\n2024/5/1,\n"))
+
+
 def test_total_and_unit_rows_are_counted(write):
     documents, messages = outcome(
         write("a.csv", "日付,本文,売上\n,,百万円\n2024/5/1,増益。,3\n合計,,3\n,合計,3\n")

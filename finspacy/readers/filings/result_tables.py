@@ -65,9 +65,11 @@ def stated_in_tables(blocks: list[Block]) -> Found:
     tables = list(_tables(blocks))
     if not tables:
         return {}
-    is_group = any(re.search("連結(?:会計|累計|経営成績|損益計算書)", block.text) for block in blocks)
+    is_group = any(
+        re.search("連結(?:会計|累計|経営成績|経営指標|損益計算書)", block.text) for block in blocks
+    )
     results = [
-        (caption, *found) for caption, columns in tables if (found := _results(caption, columns, is_group))
+        (caption, *read) for caption, columns in tables if (read := _results(caption, columns, is_group))
     ]
     # The income statement is surest. Other tables add to it, or to the first, where they agree with it.
     results.sort(key=lambda result: "損益計算書" not in result[0])

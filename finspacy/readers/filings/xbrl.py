@@ -45,7 +45,8 @@ def instance_contents(values: Iterable[Value], blocks_of: Callable[[str], Iterab
 
 
 def add_inline_facts(facts: Facts, root: etree._Element) -> None:
-    contexts, units = [], []
+    contexts: list[etree._Element] = []
+    units: list[etree._Element] = []
     for node in root.iter("ix:nonnumeric", "ix:nonfraction", "xbrli:context", "xbrli:unit"):
         name = node.get("name")
         if name is None:

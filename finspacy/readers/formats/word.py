@@ -63,7 +63,8 @@ def _clean(root: etree._Element, hiding_styles: set[str]) -> int:
         owner = mark.getparent().getparent()
         runs = list(owner.iter("{*}r")) if owner is not None and local_name(owner) in ("r", "p") else []
         for run in runs:
-            if all(map(_is_on, run.iter(*HIDING_TAGS))) or _is_on(mark) and mark.getparent() in run:
+            is_shown_anyway = not all(map(_is_on, run.iter(*HIDING_TAGS)))  # a run can undo its style
+            if not (is_shown_anyway and local_name(mark).endswith("Style")):
                 hidden += run.find("{*}t") is not None
                 run.clear()
     return hidden

@@ -69,8 +69,9 @@ def documents(source: Source, read_rows: Callable[[], Rows]) -> Results:
             cause = f"({', '.join(others)}), as the text is in {columns['text']}; choose with --text-column"
             yield LeftOut(source.name, "column", cause, len(others))
     read_date = date_reader(source.day_first, lambda: column_values(read_rows(), "published", source.columns))
-    first_blank = blanks = 0
+    first_blank = blanks = seen = 0
     for row in chain(top, rows):
+        seen += 1
         if isinstance(row, InputError):
             yield row
             continue
@@ -81,6 +82,8 @@ def documents(source: Source, read_rows: Callable[[], Rows]) -> Results:
             first_blank, blanks = first_blank or number, blanks + 1
         else:
             yield from row_document(source, number, values, columns, read_date)
+    if blanks == seen:
+        raise InputError(f"the column {columns['text']!r} is empty; name another with --text-column")
     if blanks:
         yield LeftOut(f"{source.name}, from row {first_blank}", "row", "with no text", blanks)
 
