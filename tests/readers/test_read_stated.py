@@ -127,6 +127,11 @@ def test_no_table_costs_the_prose(write, rows):
     assert document.text.startswith("当連結会計年度は、円安により増益となりました。")
 
 
+def test_a_unit_above_the_first_figure_holds_for_those_below(stated):
+    rows = [f"|営業利益|{NET}", "前回予想|百万円 50|百万円 30", "今回予想|60|30"]
+    assert stated(table(*rows)) == {"guidance": "raised"}
+
+
 def test_tdnet_summary_prefers_consolidated_results(stated):
     markup = number("NetSales", "CurrentYearDuration_NonConsolidatedMember_ResultMember", "700")
     markup += number("NetSales", "CurrentYearDuration_ConsolidatedMember_ResultMember", "1,100")

@@ -22,7 +22,7 @@ LABELS = {
     "ordinary_profit": r"経常(?:利益|損失|損益)",
     "net_profit": rf"{OWNERS}{PERIOD}?純?(?:利益|損失|損益)|{PERIOD}純?(?:利益|損失)\({OWNERS}分?\)",
     "owners": r"(?:親会社|当社)の?(?:株主|所有者)(?:に帰属|帰属分)?",  # a share of the profit above it
-    "profit": rf"{PERIOD}純?(?:利益|損失|損益)",  # in a group, this includes the minority's share
+    "profit": rf"(?:{PERIOD}純?|純)(?:利益|損失|損益)",  # in a group, with the minority's share
 }
 LABEL = re.compile("(?:連結)?(?:" + "|".join(f"(?P<{item}>{label})" for item, label in LABELS.items()) + ")")
 LABEL_EXTRAS = re.compile(
@@ -138,7 +138,8 @@ def _columns(grid: Grid, table_unit: int) -> list[Column]:
             continue  # under a segment's name
         # A loss may be shown without a sign, under a label that says so.
         sign = -1 if "損失" in row[place] and not re.search("利益|△", row[place]) else 1
-        row_units = [found[1] for cell in row if not re.search(r"\d", cell) and (found := UNIT.search(cell))]
+        # A unit may stand in the label, in a cell of its own, or above the row's first figure.
+        row_units = [found[1] for cell in row if (found := UNIT.search(re.split(r"\d", cell)[0]))]
         has_amount = False
         for column, cell in zip(columns, row, strict=False):
             written = UNIT.match(cell) or UNIT.search(column.header)
