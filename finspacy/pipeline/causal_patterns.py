@@ -41,14 +41,14 @@ class CausalPatterns(Pipe):
         for sentence in sentences:
             clues = list(find_clues(sentence, self.entries))
             if confirmed is None:
-                clues = [clue for clue in clues if clue.chance >= self.threshold]
+                clues = [clue for clue in clues if clue.probability >= self.threshold]
             else:
                 clues = list(_filtered(clues, sentence.start_char, confirmed))
             patterns = Patterns(sentence, clues, previous)
             for clue in clues:
                 parts = patterns.apply(clue)
                 if parts and (confirmed is not None or not patterns.is_means(clue)):
-                    yield dict(zip(RELATION_ROLES, parts, strict=True)) | {"score": clue.chance}
+                    yield dict(zip(RELATION_ROLES, parts, strict=True)) | {"score": clue.probability}
             previous = patterns
 
 
@@ -61,5 +61,5 @@ def _confirmed_characters(doc: Doc) -> dict[int, float] | None:
 
 def _filtered(clues: list[Clue], offset: int, confirmed: dict[int, float]) -> Iterator[Clue]:
     for clue in clues:
-        if chance := max(confirmed.get(offset + i, 0) for i in range(clue.start, clue.end)):
-            yield clue._replace(chance=chance)
+        if probability := max(confirmed.get(offset + i, 0) for i in range(clue.start, clue.end)):
+            yield clue._replace(probability=probability)

@@ -16,7 +16,7 @@ CONTEXT = 20  # characters before a clue that `after` sees
 
 class Entry(NamedTuple):
     kind: str
-    chance: float
+    probability: float
     clue: re.Pattern[str]
     after: re.Pattern[str]
 
@@ -25,7 +25,7 @@ class Clue(NamedTuple):
     start: int  # in characters of the sentence
     end: int
     kind: str
-    chance: float
+    probability: float
 
 
 def read_clue_list(path: str | None) -> list[Entry]:
@@ -48,13 +48,13 @@ def read_clue_list(path: str | None) -> list[Entry]:
 
 def _entry(fields: list[str]) -> Entry:
     if len(fields) not in (3, 4):
-        raise ValueError("write a kind, a chance and a clue, as in: link 0.9 により")
-    kind, chance, clue, *after = fields
+        raise ValueError("write a kind, a probability and a clue, as in: link 0.9 により")
+    kind, probability, clue, *after = fields
     if kind not in KINDS:
         raise ValueError(f"the kinds are {', '.join(KINDS)}, not {kind!r}")
-    if not re.fullmatch(r"0(\.\d+)?|1(\.0+)?", chance):
-        raise ValueError(f"the chance must be from 0 to 1, not {chance!r}")
-    return Entry(kind, float(chance), re.compile(clue), re.compile(f"(?:{''.join(after)})$"))
+    if not re.fullmatch(r"0(\.\d+)?|1(\.0+)?", probability):
+        raise ValueError(f"the probability must be from 0 to 1, not {probability!r}")
+    return Entry(kind, float(probability), re.compile(clue), re.compile(f"(?:{''.join(after)})$"))
 
 
 def find_clues(sentence: Span, entries: Sequence[Entry]) -> Iterator[Clue]:
@@ -62,7 +62,7 @@ def find_clues(sentence: Span, entries: Sequence[Entry]) -> Iterator[Clue]:
     text, offset = sentence.text, sentence.start_char
     edges = {token.idx - offset + shift for token in sentence for shift in (0, len(token))}
     matches = [
-        Clue(start, end, entry.kind, entry.chance)
+        Clue(start, end, entry.kind, entry.probability)
         for entry in entries
         for start, end in map(re.Match.span, entry.clue.finditer(text))
         if start < end and {start, end} <= edges and entry.after.search(text, max(start - CONTEXT, 0), start)

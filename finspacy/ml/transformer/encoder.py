@@ -31,7 +31,7 @@ ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBack
 
 
 class TransformerEncoder(Model[list[Doc], list[Floats2d]]):
-    """A token's vector is the mean of its wordpieces', beside its marks (see Windows)."""
+    """A token's vector is the mean of its wordpieces', joined with its marks (see Windows)."""
 
     def __init__(self, name: str, window: int, precision: str, rate: float):
         check_precision(precision)

@@ -46,13 +46,13 @@ class ReasonReader(SpanPointer):
         return super().loss(*reading, _shifted(spans[kept], shifts))  # type: ignore[arg-type, call-arg]
 
     def point(self, rows: Tensor, layout: Layout, anchors: Anchors) -> tuple[np.ndarray, np.ndarray]:
-        spans, chances = np.full((len(anchors.ends), 1, 2), ABSENT), np.zeros((len(anchors.ends), 1))
+        spans, scores = np.full((len(anchors.ends), 1, 2), ABSENT), np.zeros((len(anchors.ends), 1))
         for first in range(0, len(spans), QUESTIONS_AT_ONCE):
             part = slice(first, first + QUESTIONS_AT_ONCE)
             *reading, shifts = self._read(layout, Anchors(anchors.starts[part], anchors.ends[part]))
-            found, chances[part] = super().point(*reading)  # type: ignore[arg-type]
+            found, scores[part] = super().point(*reading)  # type: ignore[arg-type]
             spans[part] = _shifted(found, -shifts)
-        return spans, chances
+        return spans, scores
 
     def _read(self, layout: Layout, anchors: Anchors) -> tuple[Tensor, Layout, Anchors, np.ndarray]:
         """The passages' vectors, layout and anchors, and how far each passage's tokens have moved."""
