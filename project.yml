@@ -187,8 +187,8 @@ commands:
   - name: ranker
     help: Train the evidence ranker on the pairs that the pipeline finds
     script:
-      - python -m recipes ranker ${vars.assets} ${vars.work}/${vars.lang}
-    deps: ["${vars.work}/${vars.lang}/pipeline", "${vars.assets}/labels/reasons"]
+      - python -m recipes ranker ${vars.assets} ${vars.lang} ${vars.work}/${vars.lang}/weights
+    deps: ["${vars.work}/${vars.lang}/pipeline", "${vars.assets}/labels/reasons", "${vars.assets}/labels/movements"]
     outputs: ["${vars.work}/${vars.lang}/weights/fin_evidence.safetensors"]
 
   - name: package

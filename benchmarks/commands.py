@@ -10,7 +10,7 @@ from typing import NamedTuple
 import srsly
 
 import finspacy
-from benchmarks import store, timing
+from benchmarks import store, store_queries, timing
 from benchmarks.figures import SPEED, Figures, launch
 from finspacy.readers import find_files
 from recipes.corpora.sources import survey
@@ -41,7 +41,7 @@ class Case(NamedTuple):
 
 
 def small_inputs(folder: Path) -> Inputs:
-    note = {"id": "note", "text": timing.notes()[0], "company": "999A", "published": store.AS_OF}
+    note = {"id": "note", "text": timing.notes()[0], "company": "999A", "published": store_queries.AS_OF}
     path = folder / "note.jsonl"
     srsly.write_jsonl(path, [note])
     with finspacy.EvidenceStore(folder / "sample.db", create=True) as sample:
@@ -53,7 +53,7 @@ def small_inputs(folder: Path) -> Inputs:
 def large_inputs(figures: Figures, folder: Path) -> Inputs:
     filings, pairs = timing.filings_folder(figures).resolve(), timing.STORE_SIZES[-1]
     notes = [
-        {"text": text, "company": f"C{n}", "published": store.AS_OF}
+        {"text": text, "company": f"C{n}", "published": store_queries.AS_OF}
         for n, text in enumerate(timing.notes()[1][:BRIEFS])
     ]
     written = (record for record in survey(figures.assets) if record["text"].strip())
@@ -85,7 +85,7 @@ def cases(inputs: Inputs, new_store: Path) -> Iterator[Case]:
         command, floor = (title, inputs.store, *after), (job, inputs.store, argument)
         return Case(title, inputs.sizes["store"], command, baseline, floor)
 
-    visitor = next(store.copies(1)) | {"id": VISITOR}
+    visitor = next(store_queries.block(1)) | {"id": VISITOR}
     yield on_text("analyze", "filings")
     yield on_text("add", "filings", new_store, prepare=lambda: new_store.unlink(missing_ok=True))
     yield on_text("brief", "notes", inputs.store)

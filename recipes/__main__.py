@@ -2,12 +2,12 @@
 
 import typer
 
-from finspacy.training.ranker import train_ranker
 from recipes.convert import convert
 from recipes.corpora.sources import unpack
 from recipes.distillation import distil
 from recipes.pretraining import pretrain
 from recipes.questions import convert_questions
+from recipes.ranker import train_ranker
 from recipes.shipping import package, release
 from recipes.tokens import build_tokens
 from recipes.warm_start import warm_start

@@ -146,7 +146,7 @@ def test_speed_figures(project, monkeypatch):
         assert re.search(
             rf"`{name}` \| [\d.]+ \| [\d,]+ \| `\w+` \| [\d.]+ \| [\d,]+ \|", tables["components"]
         )
-    for name in COMMANDS.keys() - {"train"}:
+    for name in COMMANDS.keys() - {"train", "reanalyze"}:
         assert re.search(rf"`{name}` \|[^|]+\|(?:[^|]+\| [\d.]+ \| [\d.]+ \|){{2}}\n", tables["commands"])
     with finspacy.EvidenceStore("work/stores/5.db") as kept:
         assert all(document["id"].isdigit() for document in kept.documents())

@@ -16,12 +16,12 @@ from experiments.takamine.labels import PAGE, digest, read_corpora, resampled
 from experiments.takamine.rankers import Ranking, bm25, papers_rankings, sentence_encoder
 from finspacy.annotations import RELATION_ROLES
 from finspacy.evidence.pairs import Pair
-from finspacy.evidence.retrieval import candidates
+from finspacy.evidence.retrieval import Retrieval
 from finspacy.evidence.scope import Scope
 from finspacy.evidence.store import EvidenceStore, Line
 from finspacy.scorers import Bounds, agree
-from finspacy.training.ranker import labelled_reasons
 from finspacy.training.records import Record
+from recipes.ranker import labelled_reasons
 
 NAME = "takamine_evidence"
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -63,7 +63,7 @@ def hits_in(store: EvidenceStore, queries: Queries, methods: dict[str, list[Rank
     """Whether each test query's first cause is right. A baseline takes its best variant on dev."""
 
     def pool(query: Query) -> list[Pair]:
-        return candidates(store.database, Scope.of_query(query.filing, None, None), query.reason, "effect")
+        return Retrieval(store.database, Scope.of_query(query.filing, None, None)).like(query.reason)
 
     pools = {split: [(query, pool(query)) for query in queries[split]] for split in queries}
 

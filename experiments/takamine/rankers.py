@@ -9,9 +9,9 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from experiments.takamine.encoder import FrozenEncoder
 from finspacy.evidence.matching import match
+from finspacy.evidence.models import models_for
 from finspacy.evidence.pairs import Pair
-from finspacy.evidence.ranking import reader_for
-from finspacy.evidence.search import plain_query
+from finspacy.evidence.queries import Query, plain_query
 from finspacy.lang.vocabulary import vocabulary_for
 from finspacy.ml.weights import SHIPPED
 
@@ -28,17 +28,18 @@ FIELDS: tuple[Field, ...] = (
 
 def papers_rankings() -> dict[str, list[Ranking]]:
     def rank(share: float, reason: str, pairs: list[Pair]) -> np.ndarray:
-        matches = match(reader_for("ja", SHIPPED), plain_query(reason, "ja"), pairs)
-        if matches is None:
+        models = models_for("ja", SHIPPED)
+        if not (query := Query.read(models, plain_query(reason, "ja"))).words:
             return np.zeros(len(pairs))
+        matches = match(models, query, pairs)
         return share * matches.similarity + (1 - share) * matches.relatedness
 
     shares = {"Similarity alone": [1.0], "Relatedness alone": [0.0], "Both": [0.3, 0.5, 0.7, 0.9]}
     return {name: [partial(rank, share) for share in shares[name]] for name in shares}
 
 
-def bm25() -> list[Ranking]:
-    vocabulary = vocabulary_for("ja")
+def bm25(lang: str = "ja") -> list[Ranking]:
+    vocabulary = vocabulary_for(lang)
 
     def rank(field: Field, reason: str, pairs: list[Pair]) -> np.ndarray:
         query, *texts = (vocabulary.terms(vocabulary.fold(text)) for text in (reason, *map(field, pairs)))

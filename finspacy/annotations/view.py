@@ -95,6 +95,7 @@ class Evidence:
     score: float  # the probability that it is right
     similarity: float  # Takamine §5: of the query to the effect
     relatedness: float  # and to the cause
+    context: Quote | None = field(default=None, kw_only=True)  # `sentence`, with the one before and after
 
     def to_dict(self) -> dict[str, Any]:
         return {key: v._asdict() if isinstance(v, Quote) else v for key, v in asdict(self).items()}

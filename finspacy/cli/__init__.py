@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from finspacy.batch.workers import tune_own_process
-from finspacy.cli.adding import add
+from finspacy.cli.adding import add, reanalyze
 from finspacy.cli.analysis import analyze, brief
 from finspacy.cli.groups import with_groups
 from finspacy.cli.index import index
@@ -26,6 +26,7 @@ COMMANDS = {
     "train": train,
     "list": list_documents,
     "remove": remove,
+    "reanalyze": reanalyze,
 }
 
 app = typer.Typer(

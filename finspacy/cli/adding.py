@@ -1,5 +1,6 @@
-"""`add`."""
+"""`add` and `reanalyze`."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -9,7 +10,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from finspacy import batch
 from finspacy.batch.ids import distinct_ids, named_by_content
+from finspacy.batch.recipe import model_folder
 from finspacy.cli.gaps import Gaps
 from finspacy.cli.options import Inputs, Reading, Running, Store
 from finspacy.cli.output import counted, say, workspace
@@ -18,7 +21,7 @@ from finspacy.cli.store import files_of, open_store
 from finspacy.documents import Document
 from finspacy.evidence.identity import attribution, code_of
 
-CAUSAL_PIPES = ("fin_sentencizer", "fin_clues", "fin_causal")
+STORED_PIPES = ("fin_sentencizer", "fin_clues", "fin_causal", "fin_facts")
 WITHOUT = {
     "company": "no company, so cannot be cited for one; use --company or --sidecar, or --general for news",
     "published": "no date, so will not be cited for a dated note; use --published or --sidecar",
@@ -38,7 +41,7 @@ def add(
         bool, Option("--general", help="Let documents without a company serve every company, as news does.")
     ] = False,
 ) -> None:
-    """Put documents' cause-effect pairs into an evidence store, which is made if need be."""
+    """Put documents' cause-effect pairs and facts into an evidence store, which is made if need be."""
     # A store cannot tell which pipeline read a document, so a journal takes over the resuming.
     afresh = again or bool(running.model)
     tally = Tally(general)
@@ -52,7 +55,7 @@ def add(
         documents = distinct_ids(map(named_by_content, run.documents(files_of(store))), run.refuse)
         if opened is not None and not afresh:
             documents = tally.unless_held(documents, opened)
-        lines = run.analyze(documents, only=CAUSAL_PIPES, reuse=not again, journal=journal)
+        lines = run.analyze(documents, only=_stored_pipes(run.running), reuse=not again, journal=journal)
         stack.callback(lines.close)
         # A mistyped input or language leaves no empty store behind.
         first = list(islice(lines, 1))
@@ -62,6 +65,24 @@ def add(
         for document_id, status in opened.add_each(chain(first, lines), **options):
             tally.count(opened, document_id, status)
         tally.report(str(store))
+
+
+def reanalyze(store: Store, running: Running) -> None:
+    """Analyse a store's documents again, to find their facts or to use newer weights."""
+    with open_store(store, running) as opened:
+        running = replace(running, lang=opened.lang)
+        options: dict[str, Any] = {"only": _stored_pipes(running), "gpu_id": running.gpu_id}
+        lines = batch.analyze(opened.originals(), running.pipeline, processes=running.processes, **options)
+        say(f"{store}: {counted(opened.add_many(lines).total(), 'document')} analysed again.")
+
+
+def _stored_pipes(running: Running) -> list[str]:
+    """A pipeline that was saved before fin_facts existed has no facts to give."""
+    if running.model:
+        meta = json.loads((model_folder(running.model) / "meta.json").read_bytes())
+        if "fin_facts" not in meta.get("pipeline", ()):
+            return [pipe for pipe in STORED_PIPES if pipe != "fin_facts"]
+    return list(STORED_PIPES)
 
 
 class Tally:

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import finspacy
 from finspacy.cli.options import AsOf, Company, Days, Limit, Output, Store
-from finspacy.cli.output import say, write_records
+from finspacy.cli.output import counted, say, write_records
 from finspacy.evidence.scope import LOOK_BACK_DAYS
 
 
@@ -39,6 +39,9 @@ def chain(
     filters = {"company": company, "as_of": as_of, "days": days or None}
     answer = finspacy.chain(store, text, **filters, backwards=backwards, steps=steps, limit=limit)
     _report(answer, "chain", output, text)
+    if answer.left_out or not answer.is_complete:
+        count = counted(answer.left_out, "more link")
+        say(f"Left out: {count if answer.is_complete else f'at least {count}'}; raise --limit to see them.")
 
 
 def _report(answer: Any, kind: str, output: Output, query: str) -> None:

@@ -1,28 +1,32 @@
 """`chain`: what follows from an event, or what lies behind it, across companies."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from finspacy.annotations import Evidence
 from finspacy.errors import InputError
-from finspacy.evidence.citing import cite
+from finspacy.evidence.citing import Answer, cite, in_order
+from finspacy.evidence.events import Event, Mention
 from finspacy.evidence.identity import resolved, unknown_company
-from finspacy.evidence.mentions import Event
-from finspacy.evidence.pairs import Pair
-from finspacy.evidence.phrases import PhraseReader
-from finspacy.evidence.ranking import reader_for
-from finspacy.evidence.retrieval import Side, candidates, standing, why_none
+from finspacy.evidence.index import Side
+from finspacy.evidence.models import models_for
+from finspacy.evidence.pairs import CAUSE, EFFECT, HEADING, Driver, Fact, Pair, overlap
+from finspacy.evidence.queries import check_query, plain_query
+from finspacy.evidence.retrieval import Retrieval
 from finspacy.evidence.scope import LOOK_BACK_DAYS, Scope
-from finspacy.evidence.search import Answer, check_query, plain_query, shortlist
 from finspacy.evidence.store import EvidenceStore, opened
+from finspacy.lang.vocabulary import vocabulary_for
+from finspacy.ml.cpu import one_thread
 from finspacy.ml.weights import SHIPPED
 
 MOST_STEPS = 5
 BRANCHES = 2  # links that may follow from one link
-POOL = 400
-SURE_TONE = 0.65
-LONG_SIDE = 150  # characters
+POOL = 400  # the newest pairs that are examined for the first step
+ONWARD_POOL = 40  # and for each further one
+LONG_SIDE = 40  # words
+TONES = {"helped": "good", "hurt": "bad"}
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,39 @@ class Link(Evidence):
     number: int
     step: int
     parent: int | None  # the number of the link that this one continues
-    tone: str | None  # whether the effect is "good" or "bad" news
+    sign: str | None  # whether the cause "helped" or "hurt" the company
+    tone: str | None  # the same, as "good" or "bad"
+    theme: str | None
+    offsets: bool  # the cause worked against the effect, as a rise in costs does where profit grew anyway
+    # The effect's fact.
+    metric: str | None
+    scope: str | None
+    status: str | None
+    direction: str | None
+    value: float | None
+    currency: str | None
+    change_percent: float | None
+
+
+class Chain(Answer[Link]):
+    left_out = 0  # first steps beyond the limit
+    is_complete = True  # otherwise only the newest pairs were examined, and more may have been left out
+
+    @property
+    def helped(self) -> list[Link]:
+        """The best first step of each company that was helped."""
+        return self._companies("helped")
+
+    @property
+    def hurt(self) -> list[Link]:
+        return self._companies("hurt")
+
+    def _companies(self, sign: str) -> list[Link]:
+        best: dict[str, Link] = {}
+        for link in self:
+            if link.step == 1 and link.sign == sign:
+                best.setdefault(link.company or link.name or link.document, link)
+        return list(best.values())
 
 
 def chain(
@@ -42,117 +78,163 @@ def chain(
     backwards: bool = False,
     steps: int = 2,
     limit: int = 20,
-) -> Answer[Link]:
+) -> Chain:
     """Up to `limit` pairs whose cause names the event, each followed by those that continue it."""
     if not 1 <= steps <= MOST_STEPS:
         raise InputError(f"a chain has 1 to {MOST_STEPS} steps, not {steps}")
-    with opened(store) as open_store:
-        scope = resolved(open_store.database, Scope.of_query(company, as_of, days))
+    with opened(store) as open_store, open_store.database.transaction(), one_thread():
         check_query(text, open_store.lang, limit)
-        walk = _Walk(open_store, "effect" if backwards else "cause", steps)
-        first = walk.naming(Event(walk.reader, plain_query(text, open_store.lang)), scope, limit)
-        if links := list(walk.links(first, scope, 1, None)):
-            return Answer(links, caution=unknown_company(open_store.database, scope))
-        return Answer(
-            no_evidence=why_none(open_store.database, scope) or f"no {walk.side} in the store names it"
-        )
+        scope = resolved(open_store.database, Scope.of_query(company, as_of, days))
+        walk = _Walk(Retrieval(open_store.database, scope), "effect" if backwards else "cause", steps)
+        if found := walk.start(plain_query(text, open_store.lang), limit):
+            found.caution = unknown_company(open_store.database, scope)
+        else:
+            found.no_evidence = walk.retrieval.why_none() or f"no {walk.side} in the store names it"
+        return found
 
 
 class _Walk:
-    def __init__(self, store: EvidenceStore, side: Side, steps: int):
-        self.store, self.side, self.steps = store, side, steps
-        self.reader = reader_for(store.lang, SHIPPED)
-        self.vocabulary = self.reader.vocabulary
-        self.seen: set[tuple] = set()
+    def __init__(self, retrieval: Retrieval, side: Side, steps: int):
+        self.retrieval, self.side, self.steps = retrieval, side, steps
+        self.models, self.vocabulary = models_for(retrieval.lang, SHIPPED), vocabulary_for(retrieval.lang)
+        self.field = CAUSE if side == "cause" else EFFECT
+        self.seen: set[tuple[str, str]] = set()
         self.count = 0
 
-    def naming(self, event: Event, scope: Scope, limit: int, after: Pair | None = None) -> dict[Pair, float]:
-        """The best pairs whose near side names the event, with how fully each does."""
-        pool = max(POOL, 4 * limit) if after is None else POOL // 4
-        named = {}
-        for pair in candidates(self.store.database, scope, event.text, self.side, pool):
-            near, far = self._sides(pair)
-            is_new = _claim(pair) not in self.seen and (after is None or _continues(pair, after, event))
-            if is_new and not self.vocabulary.is_vague(far) and (share := event.share_of(near)):
-                named[pair] = share
-        named = {pair: named[pair] for pair in standing(self.store.database, scope, named)}
-        distinct: dict[tuple, Pair] = {}
-        for pair in shortlist({pair: share * self._interest(pair) for pair, share in named.items()}):
-            distinct.setdefault(_claim(pair), pair)
-        best = _spread(list(distinct.values()))[:limit]
-        self.seen.update(_claim(pair) for pair in best)
-        return {pair: named[pair] for pair in best}
+    def start(self, text: str, limit: int) -> Chain:
+        event = Event.read(self.models, text)
+        pairs, is_complete = self._search(event, max(POOL, 4 * limit))
+        mentions = event.mentions(self.models, pairs, self.field)
+        # Backwards, the event is the effect, so a balance-sheet item was asked for.
+        asks_for_books = self.side == "effect" or any(
+            t.concept and t.concept.kind == "accounting" for t in event.things
+        )
+        ranked = self._ranked({p: m for p, m in mentions.items() if asks_for_books or not p.is_bookkeeping})
+        waiting = iter(ranked)
+        first = list(islice(self._usable(waiting, mentions, asks_for_books), limit))
+        found = Chain(self._links(first, event, 1, None))
+        found.left_out, found.is_complete = len(list(waiting)), is_complete
+        return found
 
-    def _sides(self, pair: Pair) -> tuple[str, str]:
-        texts = pair.cause_text, pair.effect_text
-        return texts if self.side == "cause" else texts[::-1]
+    def _search(self, event: Event, most: int) -> tuple[list[Pair], bool]:
+        terms = event.terms(self.retrieval.lang)
+        return self.retrieval.naming(self.side, terms, most) if terms else ([], True)
+
+    def _ranked(self, mentions: dict[Pair, Mention]) -> list[Pair]:
+        """Each company's best before any company's second."""
+        interest = {p: m.share * self._interest(p) for p, m in mentions.items() if self.retrieval.stands(p)}
+        turns: dict[str, int] = {}
+
+        def turn(pair: Pair) -> int:
+            turns[_whose(pair)] = turns.get(_whose(pair), -1) + 1
+            return turns[_whose(pair)]
+
+        return sorted({_claim(pair): pair for pair in in_order(interest)}.values(), key=turn)
 
     def _interest(self, pair: Pair) -> float:
-        """The event says less as one item of a long list, or where it only moves the balance sheet."""
-        brevity = 1 / (1 + len(self._sides(pair)[0]) / LONG_SIDE)
-        return pair.score * brevity / len(pair.passage) / (4 if self._on_balance_sheet(pair) else 1)
+        """The event says less as one item of a long list, and more where it moved a figure."""
+        has_figure = any(fact.value is not None or fact.change_percent is not None for fact in pair.facts)
+        substance = 1 + bool(pair.drivers) + bool(pair.facts) / 2 + has_figure / 2
+        return (
+            pair.score
+            * substance
+            * (1 if pair.is_relation else 0.7)
+            / (1 + len(pair.words[self.field]) / LONG_SIDE)
+        )
 
-    def _on_balance_sheet(self, pair: Pair) -> bool:
-        concepts = self.vocabulary.concepts_in(self.vocabulary.fold(pair.effect_text))
-        return any(concept.kind == "balance" for concept in concepts)
+    def _usable(
+        self, pairs: Iterable[Pair], mentions: dict[Pair, Mention], with_books: bool = False
+    ) -> Iterator[tuple[Pair, Mention]]:
+        """With their facts. These checks read the document, so they wait until a pair's turn has come."""
+        for pair in pairs:
+            if _claim(pair) not in self.seen and not self.vocabulary.is_vague(self._far_side(pair)):
+                [read] = self.models.with_facts([pair])
+                if with_books or not read.is_bookkeeping:
+                    self.seen.add(_claim(pair))
+                    yield read, mentions[pair]
 
-    def links(self, pairs: dict[Pair, float], scope: Scope, step: int, parent: int | None) -> Iterator[Link]:
-        for (pair, share), tone in zip(pairs.items(), _tones(self.reader, list(pairs)), strict=True):
+    def _far_side(self, pair: Pair) -> str:
+        return pair.effect_text if self.side == "cause" else pair.cause_text
+
+    def _links(
+        self, found: list[tuple[Pair, Mention]], event: Event, step: int, parent: int | None
+    ) -> Iterator[Link]:
+        for pair, mention in found:
             self.count += 1
-            number = self.count
-            cited = cite(pair, share * pair.score, *((0.0, share) if self.side == "cause" else (share, 0.0)))
-            tone = None if self._on_balance_sheet(pair) else tone
-            yield Link(**vars(cited), number=number, step=step, parent=parent, tone=tone)
-            if step < self.steps:
-                event = Event(self.reader, self._sides(pair)[1])
-                own = replace(scope, company=pair.source.company, every_company=False)
-                onward = own if scope.every_company and not event.is_shared else scope
-                yield from self.links(self.naming(event, onward, BRANCHES, pair), scope, step + 1, number)
+            share, driver = mention.share, self._driver(pair, mention, event)
+            likeness = (0, share) if self.side == "cause" else (share, 0)
+            fact = _main_fact(pair.facts, driver)
+            yield (
+                link := Link(
+                    **vars(cite(self.retrieval, pair, share * pair.score, *likeness)),
+                    number=self.count,
+                    step=step,
+                    parent=parent,
+                    sign=driver and driver.sign,
+                    tone=driver and TONES[driver.sign],
+                    theme=driver and driver.theme,
+                    offsets=bool(driver and fact and driver.benefit * fact.benefit < 0),
+                    **(fact._asdict() if fact else dict.fromkeys(Fact._fields)),
+                )
+            )
+            if step < self.steps and pair.is_relation and not link.offsets:
+                yield from self._links(*self._onward(pair), step + 1, link.number)
+
+    def _driver(self, pair: Pair, mention: Mention, event: Event) -> Driver | None:
+        """The one that names the event. Backwards, the cause's first, if all its drivers have one sign."""
+        if event.theme:
+            return next((driver for driver in pair.drivers if driver.theme == event.theme), None)
+        if self.side == "cause":
+            # The stored words may have been split by another version of the dictionary.
+            offsets = pair.cause_offsets()[mention.place : mention.place + 1]
+            return next((d for d in pair.drivers for offset in offsets if d.start <= offset < d.end), None)
+        return pair.drivers[0] if len({driver.sign for driver in pair.drivers}) == 1 else None
+
+    def _onward(self, pair: Pair) -> tuple[list[tuple[Pair, Mention]], Event]:
+        """The pairs that start where this one ends."""
+        is_result = self.side == "cause" and bool(pair.facts)
+        event = Event.read(self.models, self._far_side(pair), only_concepts=is_result)
+        if not event.things:
+            return [], event
+        pairs = [other for other in self.retrieval.alongside(pair) if self._continues(pair, other)]
+        if event.is_shared:
+            pairs += [other for other in self._search(event, ONWARD_POOL)[0] if self._crosses(pair, other)]
+        mentions = event.mentions(self.models, pairs, self.field)
+        return list(islice(self._usable(self._ranked(mentions), mentions), BRANCHES)), event
+
+    def _continues(self, pair: Pair, other: Pair) -> bool:
+        """Within a company, a segment's result acts on that segment, or on the whole company."""
+        earlier, later = (pair, other) if self.side == "cause" else (other, pair)
+        if not other.is_relation or (
+            pair.source.id == other.source.id and overlap(pair.effect, other.effect)
+        ):
+            return False
+        scopes, later_scopes = ({fact.scope for fact in p.facts} for p in (earlier, later))
+        if scopes and later_scopes:
+            return bool(later_scopes & {None, *scopes})
+        return earlier.words[HEADING] == later.words[HEADING]
+
+    def _crosses(self, pair: Pair, other: Pair) -> bool:
+        """Between companies, what passes is an event in a market, and never one company's own line item."""
+        earlier = pair if self.side == "cause" else other
+        is_own = earlier.source.owner and any(fact.metric != "cost" for fact in earlier.facts)
+        return other.source.id != pair.source.id and earlier.is_relation and not is_own
 
 
-def _claim(pair: Pair) -> tuple[str | None, str, str]:
+def _whose(pair: Pair) -> str:
+    return pair.source.owner or pair.source.id
+
+
+def _claim(pair: Pair) -> tuple[str, str]:
     """A company that says the same under several headings makes one link."""
-    return pair.source.company, pair.cause_text, pair.effect_text
+    return _whose(pair), pair.wording
 
 
-def _continues(pair: Pair, earlier: Pair, event: Event) -> bool:
-    """Whether it can be a further step. A cause that is a whole sentence names too much to be one."""
-    if len(pair.passage) > 1:
-        return False
-    if pair.source.id == earlier.source.id:
-        return pair.effect[1] <= earlier.effect[0] or earlier.effect[1] <= pair.effect[0]
-    # Two documents without a company may be any two companies', and one's sales say nothing of the other's.
-    return not event.is_own or bool(pair.source.company or earlier.source.company)
-
-
-def _spread(pairs: list[Pair]) -> list[Pair]:
-    """Each company's best before any company's second."""
-    turns: dict[str, int] = {}
-
-    def turn(pair: Pair) -> int:
-        whose = pair.source.company or pair.source.id
-        turns[whose] = turns.get(whose, -1) + 1
-        return turns[whose]
-
-    return sorted(pairs, key=turn)
-
-
-def _tones(reader: PhraseReader, pairs: list[Pair]) -> list[str | None]:
-    if not pairs:
-        return []
-    # By itself, since a good effect may stand in a sentence of bad news.
-    texts = [pair.effect_text for pair in pairs]
-    phrases, vocabulary = reader.read(texts), reader.vocabulary
-    good, _, bad = reader.tones([(phrases[text], (0, len(text))) for text in texts]).T
-    tones = []
-    for text, sure_good, sure_bad in zip(
-        map(vocabulary.fold, texts), good >= SURE_TONE, bad >= SURE_TONE, strict=True
-    ):
-        direction, side = vocabulary.direction(text), int(sure_good) - int(sure_bad)
-        # The model hears a rise as good news even of a cost, and a bare figure as no news.
-        if vocabulary.cost.search(text):
-            side = -direction
-        elif any(concept.kind == "result" for concept in vocabulary.concepts_in(text)):
-            side = side or direction
-        tones.append({1: "good", -1: "bad"}.get(side))
-    return tones
+def _main_fact(facts: list[Fact], driver: Driver | None) -> Fact | None:
+    """The first that moved as the driver pushed it, and one with a figure if there is one."""
+    sign = driver.benefit if driver else 0
+    return min(
+        facts,
+        key=lambda f: (f.benefit * sign < 0, f.value is None and f.change_percent is None),
+        default=None,
+    )

@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
-from finspacy.evidence.pairs import Pair, Source
+from finspacy.evidence.pairs import Source
 
 CORRECTING_KIND = re.compile(r"訂正|/a$|\b(?:correction|amendment|amended)\b", re.IGNORECASE)
 # A label opens a line or stands in brackets. In running prose the same words mark nothing.
@@ -34,33 +33,27 @@ def _wrong(text: str) -> list[range]:
 
 class Correction:
     def __init__(self, source: Source):
-        self.source, self.wrong = source, _wrong(source.text)
+        self.source, self.wrong = source, _wrong(source.content.text)
         withdrawn, standing = set(), set()
-        for start, end in source.sentences:
-            wording = _wording(LABEL.sub("", source.text[start:end]))
+        for start, end in source.content.sentences:
+            wording = _wording(LABEL.sub("", source.content.text[start:end]))
             (withdrawn if self._is_wrong(end - 1) else standing).add(wording)
         self.withdrawn, self.standing = withdrawn - standing, standing
         # An amended report repeats the original without saying what changed.
         self.restated = set() if self.wrong else set(map(_without_figures, standing))
 
-    def withdraws(self, pair: Pair) -> bool:
-        """For a pair of the same company, at a time when this correction is out."""
-        if pair.source.id == self.source.id:
-            return self._is_wrong(pair.cause[0]) or self._is_wrong(pair.effect[0])
-        if (pair.source.moment or 0) > (self.source.moment or float("inf")):
+    def withdraws(self, source: Source, sentence: int) -> bool:
+        """For a document of the same company, at a time when this correction is out."""
+        if source.id == self.source.id:
+            return self._is_wrong(source.content.sentences[sentence][1] - 1)
+        if (source.moment or 0) > (self.source.moment or float("inf")):
             return False
-        return any(
-            wording in self.withdrawn
-            or (wording not in self.standing and _without_figures(wording) in self.restated)
-            for wording in _wordings(pair)
-        )
+        wording = _wording(source.sentence(sentence))
+        is_restated = wording not in self.standing and _without_figures(wording) in self.restated
+        return is_restated or wording in self.withdrawn
 
     def _is_wrong(self, offset: int) -> bool:
         return any(offset in stretch for stretch in self.wrong)
-
-
-def _wordings(pair: Pair) -> Iterator[str]:
-    return (_wording(pair.source.sentence(index)) for index in pair.passage)
 
 
 def _wording(sentence: str) -> str:

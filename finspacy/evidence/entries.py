@@ -2,15 +2,17 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from finspacy.errors import StoreError
 from finspacy.evidence.details import traits_of
+from finspacy.evidence.findings import compact_json, pairs_of
+from finspacy.evidence.index import indexed_terms
 from finspacy.evidence.pairs import Pair, Source
-from finspacy.evidence.retrieval import indexed_terms
 from finspacy.evidence.scope import digest_of, moment_of
 
+FINDINGS = ("facts", "drivers", "summary")
 NAMING = ("name", "name_is_guessed")
 
 
@@ -60,25 +62,32 @@ class Entry:
 
     source: Source
     pairs: list[Pair]
+    findings: str | None  # the facts, drivers and summary, as JSON
 
     @classmethod
     def of(cls, source: Source, line: dict[str, Any]) -> "Entry":
-        return cls(source, [Pair.of_relation(source, relation) for relation in line["relations"]])
+        pairs = [replace(pair, packed_words=pair.pack_words()) for pair in pairs_of(source, line)]
+        findings = compact_json({key: line.get(key) for key in FINDINGS}) if "facts" in line else None
+        return cls(source, pairs, findings)
 
-    def write(self, connection: sqlite3.Connection, replace: bool) -> str | StoreError:
+    def write(self, connection: sqlite3.Connection, may_replace: bool) -> str | StoreError:
         source = self.source
-        new = Stored(source.text, source.company, source.published, source.details)
+        new = Stored(source.content.text, source.company, source.published, source.content.details)
         if (old := stored_as(connection, source.id)) is None:
             self._insert(connection, new)
             return "added"
-        if (conflict := old.conflict(new)) and not replace:
+        if (conflict := old.conflict(new)) and not may_replace:
             return StoreError(self._refusal(old, conflict))
         connection.execute("DELETE FROM documents WHERE id = ?", [source.id])
         self._insert(connection, merged := old.merged(new))
         return "replaced" if conflict else "unchanged" if merged == old else "updated"
 
     def _refusal(self, old: Stored, conflict: str) -> str:
-        id_, new_file, old_file = self.source.id, self.source.details.get("source"), old.details.get("source")
+        id_, new_file, old_file = (
+            self.source.id,
+            self.source.content.details.get("source"),
+            old.details.get("source"),
+        )
         place = f"{new_file}: " if new_file and new_file != id_ else ""
         origin = f", from {old_file}" if old_file and old_file != id_ else ""
         return (
@@ -89,19 +98,13 @@ class Entry:
     def _insert(self, connection: sqlite3.Connection, stored: Stored) -> None:
         text, company, published, details = stored
         row = [self.source.id, company, published, moment_of(published, self.source.lang), digest_of(text)]
-        row += [_json(details), *traits_of(text, company, details)]
+        row += [compact_json(details), *traits_of(text, company, details)]
         document = connection.execute("INSERT INTO documents VALUES (NULL,?,?,?,?,?,?,?,?,?)", row).lastrowid
-        connection.execute(
-            "INSERT INTO texts VALUES (?, ?, ?, NULL)", [document, _json(self.source.sentences), text]
-        )
+        row = [document, compact_json(self.source.content.sentences), text, self.findings]
+        connection.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", row)
         for pair in self.pairs:
-            row = [document, _json([pair.cause, pair.effect, pair.clue, pair.subject]), pair.score]
-            number = connection.execute(
-                "INSERT INTO pairs VALUES (NULL, ?, ?, ?, 1, NULL, NULL)", row
-            ).lastrowid
+            row = [document, compact_json([pair.cause, pair.effect, pair.clue, pair.subject]), pair.score]
+            row += [pair.is_relation, pair.packed_facts, pair.packed_words]
+            number = connection.execute("INSERT INTO pairs VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
             terms = indexed_terms(pair, company)
             connection.execute("INSERT INTO terms (rowid, cause, effect) VALUES (?, ?, ?)", [number, *terms])
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

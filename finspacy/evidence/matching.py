@@ -1,162 +1,131 @@
-"""How well a query matches each part of each pair: the ranker's input."""
+"""How well a query's words match each part of each pair: with `agreement`, the ranker's input."""
 
+import math
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch.nn.functional import embedding_bag
 
-from finspacy.evidence.pairs import Bounds, Pair
-from finspacy.evidence.phrases import ContentWords, Phrase, PhraseReader
+from finspacy.evidence.agreement import agreement
+from finspacy.evidence.lexicon import LETTER_BUCKETS, Lexicon
+from finspacy.evidence.models import Models
+from finspacy.evidence.pairs import AFTER, CAUSE, EFFECT, FIELDS, HEADING, Pair
+from finspacy.evidence.queries import Query
+from finspacy.evidence.words import split
 
-FIELDS = EFFECT, CAUSE, BEFORE, AFTER, PREVIOUS, EARLIER, HEADING, OUTER_HEADING = range(8)
-CHANNELS = SAME, LETTERS, CONCEPT, FIGURE, MEANING, USAGE = range(6)
+SCOPE = len(FIELDS)  # a further field: the segment that the pair's facts are about
+# The ways in which two words can be alike.
+CHANNELS = SAME, LETTERS, CONCEPT, FIGURE, VECTOR = range(5)
 
 
 class Matches(NamedTuple):
     by_word: np.ndarray  # [pair, query word, feature]
     by_pair: np.ndarray  # [pair, feature]
-    opposed: np.ndarray  # one plainly rises and the other plainly falls
-    similarity: np.ndarray  # Takamine §5: of the query to the effect
+    opposition: np.ndarray  # [pair]: how surely it moves the other way than the query
+    named: np.ndarray  # [pair, query word]: how plainly the pair or its context has the word
+    similarity: np.ndarray  # [pair]; Takamine §5: of the query to the effect
     relatedness: np.ndarray  # and to the cause
 
 
-def sentences_of(pair: Pair) -> list[int]:
-    return [*pair.passage, *pair.context, *pair.headings]
+def match(models: Models, query: Query, pairs: list[Pair]) -> Matches:
+    """The query must have a word."""
+    fields = [field for pair in pairs for field in (*pair.words, _scope_words(pair))]
+    words = list(chain.from_iterable(fields))
+    numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
+    entries = models.lexicon.entries(numbers)
+    likeness = _likeness(models.lexicon, query.entries, entries)
+    occurrences = torch.from_numpy(np.fromiter(map(numbers.__getitem__, words), np.int64, len(words)))
+    starts = torch.from_numpy(np.cumsum([0, *map(len, fields[:-1])]))
 
+    def over_fields(values: np.ndarray, mode: str) -> np.ndarray:
+        """From [word, ...] to [pair, field, ...]"""
+        pooled = embedding_bag(occurrences, torch.from_numpy(values).flatten(1), starts, mode=mode)
+        return pooled.numpy().reshape(len(pairs), SCOPE + 1, *values.shape[1:])
 
-def span_in(phrases: dict[str, Phrase], pair: Pair, span: Bounds) -> tuple[Phrase, Bounds]:
-    index = pair.source.sentence_at(span[0])
-    offset = pair.source.sentences[index][0]
-    return phrases[pair.source.sentence(index)], (span[0] - offset, span[1] - offset)
-
-
-def match(reader: PhraseReader, query: str, pairs: list[Pair]) -> Matches | None:
-    """None if the query has no content word."""
-    phrases = reader.read([query, *(pair.source.sentence(i) for pair in pairs for i in sentences_of(pair))])
-    asked = phrases[query].words
-    if not len(asked.keys):
-        return None
-    likeness = {text: _likeness(asked, phrase.words) for text, phrase in phrases.items()}
-    best = np.zeros((len(pairs), len(asked.keys), len(FIELDS), len(CHANNELS)), dtype=np.float32)
-    covered = []
-    for row, pair in enumerate(pairs):
-        texts = [pair.source.sentence(i) for i in sentences_of(pair)]
-        alike = np.concatenate([likeness[text] for text in texts])
-        fields = _fields(pair, [phrases[text].words for text in texts])
-        np.maximum.at(best[row].transpose(1, 0, 2), fields, alike)
-        rarity = np.concatenate([phrases[text].words.rarity for text in texts])
-        weights = np.equal.outer([EFFECT, CAUSE, HEADING], fields) * rarity
-        covered.append((weights @ alike.max(1) / (weights.sum(1, keepdims=True) + 0.3)).ravel())
-    spans = [span_in(phrases, pair, span) for pair in pairs for span in (pair.effect, pair.cause)]
-    tones = reader.tones([(phrases[query], (0, len(query))), *spans])
-    shapes, opposed = _shapes(reader, query, pairs)
-    tone, theirs = tones[0], tones[1:].reshape(len(pairs), 2, 3)
-    sides = (theirs[:, :, 0] - theirs[:, :, 2]) * (tone[0] - tone[2])
-    by_pair = np.hstack([covered, shapes, sides, theirs[:, :, 1], np.full((len(pairs), 1), tone[1])])
-    closeness = np.einsum(
-        "pwf,w->pf", best[..., [SAME, CONCEPT, MEANING]].max(3), asked.rarity / asked.rarity.sum()
+    best = over_fields(likeness, "max").swapaxes(1, 2)  # [pair, query word, field, channel]
+    # How much of a field the query accounts for, in each channel.
+    weights = entries["rarity"][:, None] ** 2
+    sums = over_fields(np.hstack([weights * likeness.max(1), weights]), "sum")[
+        :, [EFFECT, CAUSE, HEADING, SCOPE]
+    ]
+    covered = (sums[..., :-1] / (sums[..., -1:] + 0.3)).reshape(len(pairs), -1)
+    named = best[..., [SAME, LETTERS, CONCEPT]].max(3)
+    agreed, opposition = agreement(models, query, pairs, named)
+    rarity = query.entries["rarity"]
+    closeness = np.einsum("pwf,w->fp", best[..., [SAME, CONCEPT, VECTOR]].max(3), rarity / rarity.sum())
+    by_pair = np.hstack(
+        [covered, agreed, opposition[:, None], [_form(pair) for pair in pairs]], dtype=np.float32
     )
     return Matches(
-        _by_word(best, asked, pairs), by_pair.astype(np.float32), opposed, *closeness.T[[EFFECT, CAUSE]]
+        _by_word(best, query, pairs), by_pair, opposition, named.max(2), closeness[EFFECT], closeness[CAUSE]
     )
 
 
-def _likeness(asked: ContentWords, words: ContentWords) -> np.ndarray:
+def _scope_words(pair: Pair) -> list[str]:
+    scopes = dict.fromkeys(fact.scope for fact in pair.facts if fact.scope)
+    return [word.text for scope in scopes for word in split(scope, pair.source.lang) if word.is_content]
+
+
+def _likeness(lexicon: Lexicon, asked: np.ndarray, entries: np.ndarray) -> np.ndarray:
     """[word, query word, channel]"""
+    shares = np.zeros((LETTER_BUCKETS, len(asked)), np.float32)  # of each query word, for each letter
+    shares[asked["letters"], np.arange(len(asked))[:, None]] = 1 / (asked["letters"] > 0).sum(1)[:, None]
+    shares[0] = 0
     channels = [
-        words.keys[:, None] == asked.keys,
-        words.letters @ asked.letters.T / asked.letters.sum(1),
-        words.concepts @ asked.concepts.T / np.maximum(asked.concepts.sum(1), 1),
-        np.nan_to_num(np.exp(-12 * abs(words.figures[:, None] - asked.figures))),
-        words.meanings @ asked.meanings.T,
-        words.usages @ asked.usages.T,
+        entries["key"][:, None] == asked["key"],
+        shares[entries["letters"].T].sum(0),
+        lexicon.kinship[:, asked["concept"]][entries["concept"]],
+        np.fmax(np.exp(-12 * abs(entries["figure"][:, None] - asked["figure"])), 0),
+        lexicon.vectors(entries) @ lexicon.vectors(asked).T,
     ]
     return np.stack(channels, 2, dtype=np.float32)
 
 
-def _fields(pair: Pair, sentences: list[ContentWords]) -> np.ndarray:
-    """The field of each word of `sentences_of(pair)`."""
-    kinds = [AFTER] * len(pair.passage) + [EARLIER] * len(pair.context) + [HEADING, OUTER_HEADING]
-    if pair.context:
-        kinds[len(pair.passage) + len(pair.context) - 1] = PREVIOUS
-    fields = np.repeat(kinds[: len(sentences)], [len(words.keys) for words in sentences])
-    starts = np.concatenate(
-        [w.starts + pair.source.sentences[i][0] for i, w in zip(pair.passage, sentences, strict=False)]
-    )
-    parts = (
-        (BEFORE, (0, pair.effect[0])),
-        (CAUSE, pair.cause),
-        (EFFECT, pair.effect),
-        (EFFECT, pair.subject),
-    )
-    for field, span in parts:
-        if span:
-            fields[: len(starts)][(starts >= span[0]) & (starts < span[1])] = field
-    return fields
-
-
-def _by_word(best: np.ndarray, asked: ContentWords, pairs: list[Pair]) -> np.ndarray:
+def _by_word(best: np.ndarray, query: Query, pairs: list[Pair]) -> np.ndarray:
     """With how the document's other pairs match: a word that fits elsewhere names another segment."""
-    anywhere = best.max(2)
-    rivals = np.zeros((*anywhere.shape[:2], 2 * len(CHANNELS) + 1), dtype=np.float32)
-    documents = np.array([pair.source.id for pair in pairs])
-    for document in set(documents):
-        own = documents == document
-        top = anywhere[own].max(0)
-        effects = best[own, :, EFFECT]
-        common = (anywhere[own, :, SAME].sum(0) / (own.sum() + 2))[:, None]
-        gaps = [
-            top - anywhere[own],
-            effects.max(0) - effects,
-            np.broadcast_to(common, (own.sum(), *common.shape)),
-        ]
-        rivals[own] = np.concatenate(gaps, 2)
-    traits = np.stack([asked.rarity, asked.concepts.any(1), np.isfinite(asked.figures)], 1)
+    anywhere = best.max(2)  # [pair, query word, channel]
+    closely = best[:, :, [EFFECT, HEADING, SCOPE]].max(2)
+    own = np.concatenate([anywhere, best[:, :, EFFECT], closely], 2)
+    _, documents, counts = np.unique([p.source.id for p in pairs], return_inverse=True, return_counts=True)
+    order, firsts = documents.argsort(), counts.cumsum() - counts
+    shortfall = np.maximum.reduceat(own[order], firsts)[documents] - own
+    commonness = (np.add.reduceat(anywhere[order, :, SAME], firsts) / (counts[:, None] + 2))[documents]
+    entries, movements = query.entries, query.movements
+    traits = [entries["rarity"], entries["concept"] > 0, np.isfinite(entries["figure"]), movements.is_thing]
     parts = [
         best.reshape(*best.shape[:2], -1),
         anywhere,
-        rivals,
-        np.broadcast_to(traits, (len(pairs), *traits.shape)),
+        shortfall,
+        commonness[:, :, None],
+        np.broadcast_to(np.stack(traits, 1), (len(pairs), len(entries), len(traits))),
     ]
     return np.concatenate(parts, 2, dtype=np.float32)
 
 
-def _shapes(reader: PhraseReader, query: str, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair's own form, and its direction beside the query's."""
-    vocabulary = reader.vocabulary
+class Form(NamedTuple):
+    """What makes a pair likelier to be right, whatever the query."""
 
-    def summary(text: str) -> tuple[int, bool, bool, set[str]]:
-        folded = vocabulary.fold(text)
-        results = {concept.name for concept in vocabulary.concepts_in(folded) if concept.kind != "market"}
-        return (
-            vocabulary.direction(folded),
-            bool(vocabulary.rise.search(folded)),
-            bool(vocabulary.fall.search(folded)),
-            results,
-        )
+    score: float
+    has_no_clue: bool
+    has_subject: bool
+    distance: float  # from the cause to the effect
+    ends_sentence: bool
+    cause_length: float
+    effect_length: float
+    has_heading: bool
 
-    direction, _, _, wanted = summary(query)
-    rows = []
-    for pair in pairs:
-        moves, rises, falls, results = summary(pair.effect_text)
-        sentence_end = pair.source.sentences[pair.source.sentence_at(pair.effect[0])][1]
-        rows.append(
-            [
-                direction * moves < 0,
-                direction * moves > 0,
-                (direction > 0 and rises) or (direction < 0 and falls),
-                direction * vocabulary.direction(vocabulary.fold(pair.cause_text)),
-                len(wanted & results) / 2,
-                len(wanted - results) / 2,
-                min(len(results - wanted), 4) / 2,
-                pair.score,
-                pair.clue is None,
-                pair.subject is not None,
-                len(pair.passage) > 1,
-                sentence_end - pair.effect[1] < 3,
-                np.log(pair.cause[1] - pair.cause[0]) / 3,
-                np.log(pair.effect[1] - pair.effect[0]) / 3,
-                bool(pair.headings),
-            ]
-        )
-    shapes = np.array(rows, dtype=np.float32)
-    return shapes, shapes[:, 0] > 0
+
+def _form(pair: Pair) -> Form:
+    cause, effect = pair.cause, pair.effect
+    return Form(
+        pair.score,
+        pair.clue is None,
+        pair.subject is not None,
+        min(max(effect[0] - cause[1], cause[0] - effect[1], 0), 60) / 30,
+        not pair.words[AFTER],
+        math.log1p(cause[1] - cause[0]) / 3,
+        math.log1p(effect[1] - effect[0]) / 3,
+        bool(pair.words[HEADING]),
+    )

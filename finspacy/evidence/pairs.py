@@ -1,45 +1,106 @@
-"""A cause-effect pair in its document."""
+"""A cause-effect pair in its document, with the facts that it states."""
 
+import json
 from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from finspacy.evidence.words import FIGURE, Word, split
 from finspacy.lang.vocabulary import vocabulary_for
 
 Bounds = tuple[int, int]
 HEADING_REACH = 25  # sentences
 CONTEXT = 4  # sentences before a pair that may name its segment
+# Where a word stands, for a pair: in it, elsewhere in its sentences, in the ones before, or in a heading.
+FIELDS = EFFECT, CAUSE, BEFORE, AFTER, PREVIOUS, EARLIER, HEADING, OUTER_HEADING = range(8)
+BOOKKEEPING = {"balance_sheet", "cash_flow"}
+
+
+class Content(NamedTuple):
+    text: str
+    sentences: list[Bounds]
+    details: dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A stored document."""
+    """A stored document. A query weighs many and quotes few, so its content is read only on need."""
 
     lang: str
     id: str
-    text: str
-    sentences: list[Bounds]
     company: str | None
+    name: str | None  # the company's, as the store spells it
     published: str | None
     moment: float | None
-    details: dict[str, Any]
+    read: Callable[[], Content]
+
+    @cached_property
+    def content(self) -> Content:
+        return self.read()
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [start for start, _ in self.sentences]
+        return [start for start, _ in self.content.sentences]
+
+    @property
+    def owner(self) -> str | None:
+        return self.company or self.name
 
     def sentence_at(self, offset: int) -> int:
         return max(bisect_right(self._starts, offset) - 1, 0)
 
     def sentence(self, index: int) -> str:
-        return self.text_at(self.sentences[index])
+        return self.text_at(self.content.sentences[index])
 
     def text_at(self, bounds: Bounds) -> str:
-        return self.text[slice(*bounds)]
+        return self.content.text[slice(*bounds)]
+
+    def words(self, index: int) -> tuple[Word, ...]:
+        """Of a sentence, with offsets from its start."""
+        return split(self.sentence(index), self.lang)
 
 
-@dataclass(frozen=True)
+class Fact(NamedTuple):
+    """What a pair's effect says, as fin_facts read it."""
+
+    metric: str
+    scope: str | None
+    status: str
+    direction: str | None
+    value: float | None
+    currency: str | None
+    change_percent: float | None
+
+    @property
+    def movement(self) -> int:
+        return {"up": 1, "down": -1}.get(self.direction or "", 0)
+
+    @property
+    def benefit(self) -> int:
+        """1 if it is good for the company, -1 if it is bad, and 0 if it is neither."""
+        return 0 if self.metric in BOOKKEEPING else -self.movement if self.metric == "cost" else self.movement
+
+    @classmethod
+    def of(cls, record: dict[str, Any]) -> "Fact":
+        return cls(*map(record.get, cls._fields))  # type: ignore[arg-type]
+
+
+class Driver(NamedTuple):
+    """A part of a pair's cause that helped or hurt."""
+
+    start: int
+    end: int
+    theme: str | None
+    sign: str
+
+    @property
+    def benefit(self) -> int:
+        return 1 if self.sign == "helped" else -1
+
+
+@dataclass(frozen=True, eq=False)
 class Pair:
     source: Source
     cause: Bounds
@@ -47,19 +108,58 @@ class Pair:
     clue: Bounds | None
     subject: Bounds | None
     score: float
+    is_relation: bool = True  # otherwise only fin_facts found it, as it does a factor that offsets
+    # As the store keeps them. None in a document that was stored without.
+    packed_facts: str | None = None
+    packed_words: str | None = None
 
-    @classmethod
-    def of(cls, source: Source, spans: list[Any], score: float) -> "Pair":
-        cause, effect, clue, subject = (span and tuple(span) for span in spans)
-        return cls(source, cause, effect, clue, subject, score)
+    @cached_property
+    def _findings(self) -> list[list[Any]]:
+        return json.loads(self.packed_facts or "[[], []]")
 
-    @classmethod
-    def of_relation(cls, source: Source, relation: dict[str, Any]) -> "Pair":
-        """From a relation of `doc._.fin.to_dict()`."""
-        quotes = map(relation.get, ("cause", "effect", "clue", "subject"))
-        return cls.of(
-            source, [quote and (quote["start"], quote["end"]) for quote in quotes], relation.get("score", 1.0)
+    @cached_property
+    def facts(self) -> list[Fact]:
+        return [Fact(*row) for row in self._findings[0]]
+
+    @cached_property
+    def drivers(self) -> list[Driver]:
+        return [Driver(*row) for row in self._findings[1]]
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        """For each of FIELDS."""
+        return [field.split() for field in (self.packed_words or self.pack_words()).split("\t")]
+
+    def pack_words(self) -> str:
+        fields: list[list[str]] = [[] for _ in FIELDS]
+        for offset, word in self._passage_words():
+            field = self._field_at(offset)
+            # The small words of a cause or an effect may turn its direction round.
+            if word.is_content or field in (CAUSE, EFFECT):
+                fields[field].append(word.text)
+        around = [(EARLIER, index) for index in self.context[:-1]]
+        around += [*zip([PREVIOUS], self.context[-1:], strict=False)]
+        for field, index in [*around, *zip([HEADING, OUTER_HEADING], self.headings, strict=False)]:
+            fields[field] += [word.text for word in self.source.words(index) if word.is_content]
+        return "\t".join(
+            " ".join(words if field in (CAUSE, EFFECT) else dict.fromkeys(words))
+            for field, words in enumerate(fields)
         )
+
+    def cause_offsets(self) -> list[int]:
+        """Where each word of the cause starts in the document."""
+        return [offset for offset, _ in self._passage_words() if self._field_at(offset) == CAUSE]
+
+    def _passage_words(self) -> Iterator[tuple[int, Word]]:
+        for index in self.passage:
+            start = self.source.content.sentences[index][0]
+            yield from ((start + word.start, word) for word in self.source.words(index))
+
+    def _field_at(self, offset: int) -> int:
+        for field, span in ((EFFECT, self.subject), (EFFECT, self.effect), (CAUSE, self.cause)):
+            if span and span[0] <= offset < span[1]:
+                return field
+        return BEFORE if offset < self.effect[0] else AFTER
 
     @cached_property
     def passage(self) -> range:
@@ -99,19 +199,29 @@ class Pair:
 
     @cached_property
     def wording(self) -> str:
-        """The passage's, less the spacing and character widths in which two files of one filing differ."""
-        passage = "".join(map(self.source.sentence, self.passage))
-        return "".join(vocabulary_for(self.source.lang).fold(passage).split())
+        """The same in two files of one filing, whatever their spacing and character widths."""
+        return "".join([*self.words[CAUSE], "\t", *self.words[EFFECT]])
 
     def repeats(self, other: "Pair") -> bool:
-        """Whether it says again what a pair of the same wording says, in another place."""
+        """Whether it says again what a pair of the same wording says."""
         ours, theirs = self.source, other.source
-        if ours.id == theirs.id and self.passage == other.passage:
+        if ours.owner and theirs.owner and ours.owner != theirs.owner:
             return False
-        if ours.company and theirs.company and ours.company != theirs.company:
-            return False
+        if FIGURE in self.wording:
+            return True
         # Without a figure, the same words under another heading may be about another segment.
-        has_figure = any(map(str.isdigit, self.wording))
         same_day = ours.id != theirs.id and len({s.published[:10] for s in (ours, theirs) if s.published}) < 2
-        headings = {pair.source.sentence(i) for pair in (self, other) for i in pair.headings[:1]}
-        return has_figure or (ours.company == theirs.company and (same_day or len(headings) < 2))
+        headings = {tuple(pair.words[HEADING]) for pair in (self, other) if pair.words[HEADING]}
+        return ours.owner == theirs.owner and (same_day or len(headings) < 2)
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        """Whether it is about the balance sheet, cash flows or a change of accounting."""
+        if self.facts and all(fact.metric in BOOKKEEPING for fact in self.facts):
+            return True
+        concepts = map(vocabulary_for(self.source.lang).glossary.concept, self.words[CAUSE])
+        return any(concept and concept.kind == "accounting" for concept in concepts)
+
+
+def overlap(first: Bounds, second: Bounds) -> bool:
+    return first[0] < second[1] and second[0] < first[1]

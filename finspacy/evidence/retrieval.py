@@ -1,157 +1,154 @@
-"""Finds the pairs in scope that are worth ranking, without reading the whole store."""
+"""Finds the pairs in scope that are worth a closer look, without reading the whole store."""
 
 import json
-import math
-import sqlite3
-from collections import Counter
-from collections.abc import Iterable
-from functools import cache
-from typing import Any, Literal
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from typing import Any
 
 from finspacy.evidence.corrections import Correction
 from finspacy.evidence.database import Database
 from finspacy.evidence.identity import unattributed, unknown_company
-from finspacy.evidence.pairs import Pair, Source
-from finspacy.evidence.scope import Scope
-from finspacy.lang.vocabulary import vocabulary_for
+from finspacy.evidence.index import NO_COMPANY, Side, best_matching, expression, query_terms, sharing_terms
+from finspacy.evidence.pairs import Content, Pair, Source
+from finspacy.evidence.scope import Condition, Scope
 
-Side = Literal["cause", "effect"]
-POOL = 120  # pairs to rank from each kind of document: with a company, and without
-MOST_MATCHES = 40_000  # that the index weighs for one query
-MOST_TERMS = 64
-# Documents without a company have terms of their own, so that searching them never touches the rest.
-GENERAL = "0"
-PAIRS = "SELECT p.number, p.document, p.spans, p.score FROM documents d JOIN pairs p ON p.document = d.number"
-
-
-def indexed_terms(pair: Pair, company: str | None) -> list[str]:
-    vocabulary = vocabulary_for(pair.source.lang)
-    prefix = GENERAL if company is None else ""
-    sides = (vocabulary.terms(vocabulary.fold(text)) for text in (pair.cause_text, pair.topic_text))
-    return [" ".join(prefix + term for term in terms) for terms in sides]
+POOL = 64  # pairs to rank from the company's documents, or from all companies'
+SHARED_POOL = 24  # and from the documents that have no company
+LOOKED_AT = 4  # times as many are chosen from
+PAIRS = "documents d CROSS JOIN pairs p ON p.document = d.number"
+FROM_TERMS = "CROSS JOIN pairs p ON p.number = terms.rowid CROSS JOIN documents d ON d.number = p.document"
+LISTED = "json_each(?) CROSS JOIN pairs p ON p.number = value CROSS JOIN documents d ON d.number = p.document"
+SOURCE_COLUMNS = "d.number, d.id, d.company, d.name, d.published, d.moment"
 
 
-def query_terms(text: str, lang: str) -> list[str]:
-    """With the names that filings give to its shorthand."""
-    vocabulary = vocabulary_for(lang)
-    folded = vocabulary.fold(text)
-    expanded = " ".join([folded, *(concept.name for concept in vocabulary.concepts_in(folded))])
-    return list(dict.fromkeys(vocabulary.terms(expanded)))[:MOST_TERMS]
+class Retrieval:
+    """Use it within one transaction, so that it sees one state of the store."""
 
+    def __init__(self, database: Database, scope: Scope):
+        self.database, self.scope, self.lang = database, scope, database.lang
+        self.when, self.values = scope.conditions(self.lang)
+        self._source = cache(self._new_source)
+        self._corrections: Callable[[str | None], list[Correction]] = cache(self._read_corrections)
 
-def candidates(database: Database, scope: Scope, text: str, side: Side, pool: int = POOL) -> list[Pair]:
-    """All the pairs in scope if they are few; else those whose `side` shares most with the text."""
-    with database.transaction() as connection:
-        search = _Search(connection, database.lang, scope, query_terms(text, database.lang), side, pool)
-        found = search.among(scope.shared_documents(), GENERAL)
+    def like(self, text: str) -> list[Pair]:
+        """The relations in scope if they are few; or else those that share most with the text."""
+        terms, scope = query_terms(text, self.lang), self.scope
+        numbers = self._among(
+            scope.shared_documents(), terms, NO_COMPANY, SHARED_POOL if scope.company else POOL
+        )
         if scope.every_company:
-            found += search.among("d.company IS NOT NULL", "")
-        elif scope.company is not None:
-            found += search.own(*scope.own_documents())
-        return list({(pair.source.id, pair.cause, pair.effect): pair for pair in found}.values())
+            numbers += self._among("d.company IS NOT NULL", terms, "", POOL)
+        elif scope.company:
+            # Read directly, so that the cost follows the company's size and not the store's.
+            own, values = scope.own_documents()
+            numbers += self._best(self._numbers(PAIRS, f"{own} AND p.is_relation", values), terms, POOL)
+        return self._pairs(numbers)
 
-
-def standing(database: Database, scope: Scope, pairs: Iterable[Pair]) -> list[Pair]:
-    """Those that no correction has withdrawn by the scope's date."""
-    out, values = scope.already_out(database.lang)
-    sql = f"""SELECT number FROM documents d INDEXED BY corrections
-        WHERE is_correction AND company IS ? AND {out}"""
-    with database.transaction() as connection:
-
-        @cache
-        def corrections(company: str | None) -> list[Correction]:
-            numbers = connection.execute(sql, [company, *values]).fetchall()
-            return [Correction(_source(connection, database.lang, number)) for (number,) in numbers]
-
-        return [p for p in pairs if not any(c.withdraws(p) for c in corrections(p.source.company))]
-
-
-def why_none(database: Database, scope: Scope) -> str | None:
-    """Which filter left no candidate, if one did."""
-    own, values = scope.own_documents()
-    whose = "1" if scope.every_company else f"({own} OR {scope.shared_documents()})"
-    values = [] if scope.every_company else values
-    when, more = scope.conditions(database.lang)
-
-    def any_pair(condition: str, values: list[Any]) -> bool:
-        with database.transaction() as connection:
-            return bool(connection.execute(f"{PAIRS} WHERE {condition} LIMIT 1", values).fetchone())
-
-    if not any_pair(whose, values):
-        lack = f"the store has no cause-effect pair from a document{scope.whose()}"
-        if scope.company is None and not scope.every_company:
-            return f"the note has no company, and {lack}"
-        causes = (unknown_company(database, scope) or lack, scope.company and unattributed(database))
-        return "; ".join(filter(None, causes))
-    if not any_pair(f"{whose} AND {when}", values + more):
-        other = "other " if scope.note_digest else ""
-        return f"no {other}document{scope.whose()} in the store is {scope.when()}"
-    return None
-
-
-class _Search:
-    def __init__(
-        self, connection: sqlite3.Connection, lang: str, scope: Scope, terms: list[str], side: Side, pool: int
-    ):
-        self.connection, self.lang, self.terms, self.side, self.pool = connection, lang, terms, side, pool
-        self.conditions, self.values = scope.conditions(lang)
-        self.sources: dict[int, Source] = {}
-
-    def among(self, whose: str, prefix: str) -> list[Pair]:
-        sql = f"{PAIRS} WHERE {whose} AND {self.conditions} LIMIT ?"
-        rows = self.connection.execute(sql, [*self.values, self.pool + 1]).fetchall()
-        return self._pairs(rows if len(rows) <= self.pool else self._from_index(whose, prefix))
-
-    def _from_index(self, whose: str, prefix: str) -> list[tuple]:
-        places = ",".join("?" * len(self.terms))
-        sql = f"SELECT term, doc FROM term_counts WHERE term IN ({places}) ORDER BY doc"
-        counts = self.connection.execute(sql, [prefix + term for term in self.terms]).fetchall()
-        # Rare terms say most, and cost least. Where even those are common, a pair must have several.
-        matches, rare = 0, []
-        for term, count in counts:
-            if (matches := matches + count) <= MOST_MATCHES:
-                rare.append(term)
-        queries = [" OR ".join(f'"{term}"' for term in rare)] if rare else []
-        if len(rare) < len(counts):
-            common = [f'"{term}"' for term, _ in counts[len(rare) :]]
-            queries += [" AND ".join(common[:4]), *([] if rare else [" OR ".join(common[:4])])]
-        sql = f"""SELECT number, document, spans, score FROM (
-                SELECT p.*, bm25(terms, ?, ?) AS rank, d.moment FROM terms
-                CROSS JOIN pairs p ON p.number = terms.rowid CROSS JOIN documents d ON d.number = p.document
-                WHERE terms MATCH ? AND {whose} AND {self.conditions}
-                ORDER BY terms.rowid DESC LIMIT {MOST_MATCHES})
-            ORDER BY rank, moment DESC LIMIT ?"""
-        weights = [1.0, 0.1] if self.side == "cause" else [0.4, 1.0]
-        share = self.pool // max(len(queries), 1)
-        found = (self.connection.execute(sql, [*weights, query, *self.values, share]) for query in queries)
-        return [row for rows in found for row in rows]
-
-    def own(self, whose: str, values: list[Any]) -> list[Pair]:
-        """Read directly, so that the cost follows the company's size and not the store's."""
-        sql = f"{PAIRS} WHERE {whose} AND {self.conditions} ORDER BY d.moment DESC"
-        pairs = self._pairs(self.connection.execute(sql, [*values, *self.values]).fetchall())
-        if len(pairs) <= 2 * self.pool:
-            return pairs
-        wanted = set(self.terms)
-        shared = [wanted.intersection(" ".join(indexed_terms(pair, "")).split()) for pair in pairs]
-        counts = Counter(term for terms in shared for term in terms)
-        weights = [sum(math.log(len(pairs) / counts[term]) for term in sorted(terms)) for terms in shared]
-        return [pairs[i] for i in sorted(range(len(pairs)), key=lambda i: -weights[i])[: 2 * self.pool]]
-
-    def _pairs(self, rows: list[tuple]) -> list[Pair]:
-        return [
-            Pair.of(self._source(document), json.loads(spans), score)
-            for _, document, spans, score in dict.fromkeys(rows)
+    def naming(self, side: Side, things: list[list[list[str]]], most: int) -> tuple[list[Pair], bool]:
+        """The newest pairs whose side has every thing's terms, and whether those are all."""
+        scope = self.scope
+        searches: list[tuple[str, Condition]] = [(NO_COMPANY, (scope.shared_documents(), []))]
+        if scope.every_company:
+            searches.append(("", ("1", [])))
+        elif scope.company:
+            searches += [(prefix, scope.own_documents()) for prefix in ("", NO_COMPANY)]
+        found = [
+            self._numbers(
+                f"terms {FROM_TERMS}",
+                f"terms MATCH ? AND {whose}",
+                [expression(side, things, prefix), *values],
+                f"ORDER BY terms.rowid DESC LIMIT {most}",
+            )
+            for prefix, (whose, values) in searches
         ]
+        return self._pairs([n for numbers in found for n in numbers]), max(map(len, found)) < most
 
-    def _source(self, number: int) -> Source:
-        if number not in self.sources:
-            self.sources[number] = _source(self.connection, self.lang, number)
-        return self.sources[number]
+    def alongside(self, pair: Pair) -> list[Pair]:
+        """The pairs of its document, and of its company's other documents of that date."""
+        source = pair.source
+        whose = "d.number IN (SELECT number FROM documents WHERE id = ? OR (company = ? AND moment IS ?))"
+        return self._pairs(self._numbers(PAIRS, whose, [source.id, source.company, source.moment]))
+
+    def stands(self, pair: Pair) -> bool:
+        """Whether no correction has withdrawn it by the scope's date."""
+        # Without a correction, the document need not be read.
+        return not (self._corrections(pair.source.company) and self.is_withdrawn(pair.source, pair.passage))
+
+    def is_withdrawn(self, source: Source, sentences: Iterable[int]) -> bool:
+        corrections = self._corrections(source.company)
+        return any(correction.withdraws(source, index) for index in sentences for correction in corrections)
+
+    def why_none(self) -> str | None:
+        """Which filter left no candidate, if one did."""
+        scope = self.scope
+        own, values = scope.own_documents()
+        groups = [("1", [])] if scope.every_company else [(own, values), (scope.shared_documents(), [])]
+        if any(self._numbers(PAIRS, whose, values, "LIMIT 1") for whose, values in groups):
+            return None
+        if any(
+            self._rows(f"SELECT 1 FROM {PAIRS} WHERE {whose} LIMIT 1", values) for whose, values in groups
+        ):
+            other = "other " if scope.note_digest else ""
+            return f"no {other}document{scope.whose()} in the store is {scope.when()}"
+        lack = f"the store has no cause-effect pair from a document{scope.whose()}"
+        if scope.company is None:
+            return lack if scope.every_company else f"the note has no company, and {lack}"
+        return "; ".join(
+            filter(None, [unknown_company(self.database, scope) or lack, unattributed(self.database)])
+        )
+
+    def _among(self, whose: str, terms: list[str], prefix: str, pool: int) -> list[int]:
+        whose, most, terms = f"{whose} AND p.is_relation", LOOKED_AT * pool, [prefix + term for term in terms]
+        numbers = self._numbers(PAIRS, whose, [], f"LIMIT {most + 1}")
+        if len(numbers) > most:
+            with self.database.transaction() as connection:
+                ranked = sharing_terms(connection, terms, "WHERE 1", [])
+                numbers = self._numbers(LISTED, whose, [json.dumps(ranked[: 2 * most])], f"LIMIT {most}")
+                # Where most are out of scope, as for an early date, each term's pairs must be filtered first.
+                if len(numbers) < most and len(ranked) > 2 * most:
+                    joins = f"{FROM_TERMS} WHERE {whose} AND {self.when}"
+                    numbers = sharing_terms(connection, terms, joins, self.values)[:most]
+        return self._best(numbers, terms, pool)
+
+    def _best(self, numbers: list[int], terms: list[str], pool: int) -> list[int]:
+        if len(numbers) <= pool:
+            return numbers
+        sql = "SELECT cause, effect FROM json_each(?) CROSS JOIN terms ON terms.rowid = value"
+        return [numbers[i] for i in best_matching(terms, self._rows(sql, [json.dumps(numbers)]), pool)]
+
+    def _numbers(self, tables: str, condition: str, values: list[Any], ending: str = "") -> list[int]:
+        """Of the pairs in the scope's dates."""
+        sql = f"SELECT p.number FROM {tables} WHERE {condition} AND {self.when} {ending}"
+        return [number for (number,) in self._rows(sql, [*values, *self.values])]
+
+    def _pairs(self, numbers: list[int]) -> list[Pair]:
+        sql = f"SELECT p.spans, p.score, p.is_relation, p.facts, p.words, {SOURCE_COLUMNS} FROM {LISTED}"
+        pairs = []
+        for spans, score, is_relation, facts, words, *source in self._rows(
+            sql, [json.dumps([*dict.fromkeys(numbers)])]
+        ):
+            cause, effect, clue, subject = (span and tuple(span) for span in json.loads(spans))
+            pairs.append(
+                Pair(self._source(*source), cause, effect, clue, subject, score, is_relation, facts, words)
+            )
+        return pairs
+
+    def _new_source(self, number: int, *known: Any) -> Source:
+        return Source(self.lang, *known, read=partial(_content, self.database, number))  # type: ignore[misc]
+
+    def _read_corrections(self, company: str | None) -> list[Correction]:
+        out, values = self.scope.already_out(self.lang)
+        sql = f"""SELECT {SOURCE_COLUMNS} FROM documents d INDEXED BY corrections
+            WHERE is_correction AND company IS ? AND {out}"""
+        return [Correction(self._source(*row)) for row in self._rows(sql, [company, *values])]
+
+    def _rows(self, sql: str, values: list[Any]) -> list[Any]:
+        with self.database.transaction() as connection:
+            return connection.execute(sql, values).fetchall()
 
 
-def _source(connection: sqlite3.Connection, lang: str, number: int) -> Source:
-    sql = """SELECT id, text, sentences, company, published, moment, details
-        FROM documents JOIN texts ON document = number WHERE number = ?"""
-    id_, text, sentences, *known, details = connection.execute(sql, [number]).fetchone()
-    return Source(lang, id_, text, json.loads(sentences), *known, json.loads(details))  # type: ignore[call-arg]
+def _content(database: Database, number: int) -> Content:
+    sql = "SELECT text, sentences, details FROM documents JOIN texts ON document = number WHERE number = ?"
+    with database.transaction() as connection:
+        text, sentences, details = connection.execute(sql, [number]).fetchone()
+    return Content(text, json.loads(sentences), json.loads(details))

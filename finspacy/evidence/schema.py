@@ -4,6 +4,7 @@ import json
 import sqlite3
 
 from finspacy.evidence.details import traits_of
+from finspacy.metadata import normalise_company
 
 APPLICATION_ID = int.from_bytes(b"FinS")
 FORMAT_VERSION = 2
@@ -31,7 +32,6 @@ SCHEMA = (
         is_relation INTEGER NOT NULL DEFAULT 1, facts TEXT, words TEXT)""",
     "CREATE INDEX pairs_by_document ON pairs (document)",
     "CREATE VIRTUAL TABLE terms USING fts5 (cause, effect, tokenize = ascii)",
-    "CREATE VIRTUAL TABLE term_counts USING fts5vocab (terms, row)",
     "CREATE TRIGGER forget AFTER DELETE ON pairs BEGIN DELETE FROM terms WHERE rowid = old.number; END",
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
@@ -45,6 +45,7 @@ FROM_FORMAT_1 = (
     "ALTER TABLE pairs ADD is_relation INTEGER NOT NULL DEFAULT 1",
     "ALTER TABLE pairs ADD facts TEXT",
     "ALTER TABLE pairs ADD words TEXT",
+    "DROP TABLE term_counts",
     "PRAGMA user_version = 2",
 )
 
@@ -67,9 +68,10 @@ def migrate(connection: sqlite3.Connection) -> None:
         connection.execute(statement)
     sql = "SELECT number, company, details, text FROM documents JOIN texts ON document = number"
     rows = [
-        (*traits_of(text, company, json.loads(details)), number)
+        # Codes and tickers are now spelt in one way.
+        (normalise_company(company) or company, *traits_of(text, company, json.loads(details)), number)
         for number, company, details, text in connection.execute(sql)
     ]
     connection.executemany(
-        "UPDATE documents SET name = ?, is_general = ?, is_correction = ? WHERE number = ?", rows
+        "UPDATE documents SET company = ?, name = ?, is_general = ?, is_correction = ? WHERE number = ?", rows
     )

@@ -1,44 +1,33 @@
 """`why`: the evidence for a reason."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
+import torch
 
 from finspacy.annotations import Evidence
-from finspacy.errors import InputError
-from finspacy.evidence.citing import cite
+from finspacy.evidence.citing import Answer, cite, in_order
 from finspacy.evidence.identity import resolved, unknown_company
-from finspacy.evidence.matching import match
-from finspacy.evidence.pairs import Pair
-from finspacy.evidence.phrases import PhraseReader
-from finspacy.evidence.ranking import ranker_for, reader_for
-from finspacy.evidence.retrieval import candidates, standing, why_none
-from finspacy.evidence.scope import DAY, LOOK_BACK_DAYS, Scope
+from finspacy.evidence.matching import Matches, match
+from finspacy.evidence.models import Models, models_for
+from finspacy.evidence.pairs import BOOKKEEPING, Pair
+from finspacy.evidence.queries import Query, check_query, plain_query
+from finspacy.evidence.retrieval import Retrieval
+from finspacy.evidence.scope import LOOK_BACK_DAYS, Scope
 from finspacy.evidence.store import EvidenceStore, opened
-from finspacy.lang import check_language
 from finspacy.lang.vocabulary import vocabulary_for
+from finspacy.ml.cpu import one_thread
 from finspacy.ml.weights import SHIPPED
 
 LEAST_SCORE = 0.2
 LEAST_SIMILARITY = 0.2  # below it the effect has nothing in common with the query, whatever the ranker says
-UNNAMED = 0.3  # of the score is left, for each name in the query that a document lacks
-HALF_LIFE_DAYS = 90  # evidence of the quarter before must be twice as likely to come first
-LONGEST_QUERY = 1_000
-ANY_COMPANY = "no company was given, so this may be another's like-worded result; give its code as --company"
-Found = TypeVar("Found", bound=Evidence)
-
-
-class Answer(list[Found]):
-    """Best first. When it is empty, `no_evidence` says why; `caution`, why it may be another company's."""
-
-    def __init__(
-        self, found: Iterable[Found] = (), no_evidence: str | None = None, caution: str | None = None
-    ):
-        super().__init__(found)
-        self.no_evidence, self.caution = no_evidence, caution
+MOST_OPPOSITION = 0.5  # a rise never explains a fall
+ASKED_FOR = 0.9  # the similarity at which a query plainly asks for a bookkeeping sentence
+NAME_RARITY = 0.6
+UNNAMED = 0.3  # of the score is left, for each name in the query that another company's passage lacks
+ANY_COMPANY = "no company was given, so this may be another's like-worded result; give it as --company"
 
 
 def why(
@@ -59,80 +48,68 @@ def why(
         return answer
 
 
-def check_query(text: str, lang: str, limit: int) -> None:
-    if limit < 1:
-        raise InputError(f"the limit must be at least 1, not {limit}")
-    if not text.strip():
-        raise InputError("the query is empty")
-    if len(text) > LONGEST_QUERY:
-        raise InputError(
-            f"the query is longer than {LONGEST_QUERY:,} characters; for a whole note, use brief"
-        )
-    check_language(text, lang)
-
-
 def explain(
     store: EvidenceStore, text: str, scope: Scope, limit: int, least_score: float, pretrained: str = SHIPPED
 ) -> Answer[Evidence]:
-    query = plain_query(text, store.lang)
-    is_vague = vocabulary_for(store.lang).is_vague
-    pairs = [
-        pair for pair in candidates(store.database, scope, query, "effect") if not is_vague(pair.cause_text)
-    ]
-    pairs = standing(store.database, scope, pairs)
-    if pairs and not is_vague(query):
-        found = _ranked(query, pairs, scope, least_score, store.lang, pretrained)
-        if best := list(islice(found, max(limit, 0))):
-            return Answer(best)
-    return Answer(no_evidence=why_none(store.database, scope) or "no passage in the store explains it")
+    text = plain_query(text, store.lang)
+    with store.database.transaction(), one_thread():
+        retrieval = Retrieval(store.database, scope)
+        pairs = [pair for pair in retrieval.like(text) if retrieval.stands(pair)]
+        if pairs and not vocabulary_for(store.lang).is_vague(text):
+            found = _ranked(models_for(store.lang, pretrained), text, pairs, retrieval, least_score)
+            if best := list(islice(found, max(limit, 0))):
+                return Answer(best)
+        return Answer(no_evidence=retrieval.why_none() or "no passage in the store explains it")
 
 
 def _ranked(
-    query: str, pairs: list[Pair], scope: Scope, least_score: float, lang: str, pretrained: str
+    models: Models, text: str, pairs: list[Pair], retrieval: Retrieval, least_score: float
 ) -> Iterator[Evidence]:
-    reader = reader_for(lang, pretrained)
-    matches = match(reader, query, pairs)
-    if matches is None:
+    query = Query.read(models, text)
+    if not query.words:
         return
-    chances = ranker_for(lang, pretrained).chances(matches) * _aboutness(reader, query, pairs, scope)
-    usable = (chances > 0) & (chances >= least_score) & (matches.similarity >= LEAST_SIMILARITY)
-    rows = {pairs[i]: i for i in np.flatnonzero(usable)}
-    for pair in shortlist({pair: float(chances[i]) for pair, i in rows.items()}):
-        i = rows[pair]
-        yield cite(pair, float(chances[i]), float(matches.similarity[i]), float(matches.relatedness[i]))
+    pairs = models.with_facts(pairs)
+    matches = match(models, query, pairs)
+    # The ranker learnt from filings that fin_causal had been trained on, and so saw few doubtful pairs.
+    scores = _probabilities(models, matches) * np.sqrt([pair.score for pair in pairs])
+    scores *= _aboutness(query, pairs, matches, retrieval.scope)
+    usable = (scores > 0) & (scores >= least_score) & (matches.similarity >= LEAST_SIMILARITY)
+    rows = {
+        pairs[i]: i
+        for i in np.flatnonzero(usable)
+        if not pairs[i].is_bookkeeping or _asks_for_bookkeeping(models, query, matches.similarity[i])
+    }
+    passages = set()
+    for pair in in_order({pair: float(scores[i]) for pair, i in rows.items()}):
+        passage, i = (pair.source.id, pair.passage[-1]), rows[pair]
+        if passage not in passages and not vocabulary_for(models.lang).is_vague(pair.cause_text):
+            passages.add(passage)
+            yield cite(retrieval, pair, scores[i], matches.similarity[i], matches.relatedness[i])
 
 
-def _aboutness(reader: PhraseReader, query: str, pairs: list[Pair], scope: Scope) -> np.ndarray:
-    """The ranker learnt within one company. Another's document must at least name the query's subject."""
-    names = reader.names_in(query)
-    weights = {}
-    for source in {pair.source for pair in pairs}:
-        is_own = scope.company is not None and (source.company or source.details.get("name"))
-        text = "" if is_own or not names else reader.vocabulary.fold(source.text)
-        weights[source] = 1.0 if is_own else UNNAMED ** sum(name not in text for name in names)
-    return np.array([weights[pair.source] for pair in pairs])
+def _probabilities(models: Models, matches: Matches) -> np.ndarray:
+    with torch.inference_mode():
+        found = models.ranker(torch.from_numpy(matches.by_word), torch.from_numpy(matches.by_pair))
+    return found.numpy() * (matches.opposition <= MOST_OPPOSITION)
 
 
-def plain_query(text: str, lang: str) -> str:
-    vocabulary = vocabulary_for(lang)
-    return vocabulary.question.sub("", vocabulary.fold(text).strip()).strip() or text.strip()
+def _asks_for_bookkeeping(models: Models, query: Query, similarity: float) -> bool:
+    concepts = (models.lexicon.glossary.concept(word.text) for word in query.words)
+    if any(concept and concept.kind == "accounting" for concept in concepts):
+        return True
+    if query.facts:
+        return any(fact.metric in BOOKKEEPING for fact in query.facts)
+    return similarity >= ASKED_FOR
 
 
-def shortlist(scores: dict[Pair, float]) -> list[Pair]:
-    """Best first, favouring the latest, with each passage once."""
-    moments = [pair.source.moment for pair in scores if pair.source.moment is not None] or [0.0]
-    oldest, newest = min(moments), max(moments)
-
-    def merit(pair: Pair) -> float:
-        age = (newest - (oldest if pair.source.moment is None else pair.source.moment)) / DAY
-        return scores[pair] * 0.5 ** (age / HALF_LIFE_DAYS)
-
-    copies: dict[str, list[Pair]] = {}
-    for pair in sorted(scores, key=lambda p: (bool(p.source.company), p.source.moment or 0, scores[p]))[::-1]:
-        kept = copies.setdefault(pair.wording, [])
-        if not any(map(pair.repeats, kept)):
-            kept.append(pair)
-    passages: dict[tuple[str, int], Pair] = {}
-    for pair in sorted((pair for kept in copies.values() for pair in kept), key=merit, reverse=True):
-        passages.setdefault((pair.source.id, pair.passage[-1]), pair)
-    return list(passages.values())
+def _aboutness(query: Query, pairs: list[Pair], matches: Matches, scope: Scope) -> np.ndarray:
+    """The ranker learnt within one company. Another's passage must at least name the query's subject."""
+    entries = query.entries
+    is_name = (
+        (query.movements.is_thing > 0.5) & (entries["rarity"] > NAME_RARITY) & np.isnan(entries["figure"])
+    )
+    is_name &= entries["concept"] == 0
+    is_own = [
+        scope.company is not None and pair.source.owner in (scope.company, scope.name) for pair in pairs
+    ]
+    return np.where(is_own, 1, UNNAMED ** (is_name & (matches.named < 0.75)).sum(1))

@@ -12,7 +12,7 @@ from finspacy.errors import StoreError
 from finspacy.evidence.database import Database
 from finspacy.evidence.entries import Entry, Stored, stored_as
 from finspacy.evidence.identity import resolved
-from finspacy.evidence.pairs import Source
+from finspacy.evidence.pairs import Content, Source
 from finspacy.evidence.scope import Scope, moment_of
 from finspacy.lang import check_language, rules_for
 from finspacy.metadata import normalise_company, normalise_date
@@ -74,7 +74,7 @@ class EvidenceStore:
         A refusal is raised, or passed to `on_error`.
         """
         for lines in _in_groups(analyses):
-            entries = [Entry.of(self._source(line, general), line) for line in lines]
+            entries = [Entry.of(source_of(line, self.lang, general), line) for line in lines]
             with self.database.writing() as connection:
                 outcomes = [(entry.source.id, entry.write(connection, replace)) for entry in entries]
             for id_, outcome in outcomes:
@@ -85,30 +85,29 @@ class EvidenceStore:
                 else:
                     raise outcome
 
-    def _source(self, line: Line, general: bool) -> Source:
-        if "relations" not in line:
-            raise StoreError("the document has no relations to store; analyse it with fin_causal first")
-        check_language(line["text"], self.lang)
-        company, published = normalise_company(line.get("company")), normalise_date(line.get("published"))
-        return Source(
-            lang=self.lang,
-            id=Document(line["text"], None, company, published).digest()[:16]
-            if line.get("id") is None
-            else str(line["id"]),
-            text=line["text"],
-            sentences=[(sentence["start"], sentence["end"]) for sentence in line["sentences"]],
-            company=company,
-            published=published,
-            moment=moment_of(published, self.lang),
-            details=_details(line, general),
-        )
-
     def holds(self, document: Document, general: bool = False) -> bool:
         """Whether adding it would change nothing."""
         with self.database.transaction() as connection:
             stored = stored_as(connection, document.id)
         given = Stored(document.text, document.company, document.published, _details(vars(document), general))
         return stored is not None and stored.text == given.text and stored.merged(given) == stored
+
+    def facts(self, id_: str) -> dict[str, Any] | None:
+        """A document's `facts`, `drivers` and `summary`, or None if it was stored without."""
+        sql = "SELECT facts FROM documents JOIN texts ON document = number WHERE id = ?"
+        with self.database.transaction() as connection:
+            if (row := connection.execute(sql, [id_]).fetchone()) is None:
+                raise StoreError(f"{self.path} has no document {id_!r}")
+        return row[0] and json.loads(row[0])
+
+    def originals(self) -> Iterator[Document]:
+        """The documents with their texts and details, to analyse and add again."""
+        for row in self.documents():
+            with self.database.transaction() as connection:
+                stored = stored_as(connection, row["id"])
+            if stored:
+                details = {key: stored.details[key] for key in DETAILS if key in stored.details}
+                yield Document(stored.text, row["id"], stored.company, stored.published, **details)
 
     def documents(self, company: object = None) -> Iterator[dict[str, Any]]:
         """All of them, or those of one company, by its code or name."""
@@ -156,6 +155,20 @@ class EvidenceStore:
 def opened(store: EvidenceStore | str | Path) -> AbstractContextManager[EvidenceStore]:
     """Closes only what it opens."""
     return nullcontext(store) if isinstance(store, EvidenceStore) else EvidenceStore(store)
+
+
+def source_of(line: Line, lang: str, general: bool = False) -> Source:
+    if "relations" not in line:
+        raise StoreError("the document has no relations to store; analyse it with fin_causal first")
+    text = line["text"]
+    check_language(text, lang)
+    company, published = normalise_company(line.get("company")), normalise_date(line.get("published"))
+    id_ = (
+        Document(text, None, company, published).digest()[:16] if line.get("id") is None else str(line["id"])
+    )
+    sentences = [(sentence["start"], sentence["end"]) for sentence in line["sentences"]]
+    content = Content(text, sentences, _details(line, general))
+    return Source(lang, id_, company, None, published, moment_of(published, lang), lambda: content)
 
 
 def _in_groups(analyses: Iterable["Line | Doc"]) -> Iterator[list[Line]]:

@@ -11,7 +11,11 @@ EVIDENCE = (
     *("document", "company", "name", "published", "source", "page", "row", "heading"),
     *("cause", "subject", "effect", "sentence", "score", "similarity", "relatedness"),
 )
-LINK = ("number", "step", "parent", "tone", *EVIDENCE)
+LINK_FACT = (
+    *("sign", "theme", "offsets", "metric", "scope", "status"),
+    *("direction", "value", "currency", "change_percent"),
+)
+LINK = ("number", "step", "parent", "tone", *EVIDENCE, *LINK_FACT)
 STORED = ("id", "company", "name", "published", "kind", "source", "pairs")
 OVERVIEW = ("polarity", "positive", "neutral", "negative", "uncertainty", "key_sentence")
 SENTENCE = ("page", "start", "end", "salience", "uncertainty")

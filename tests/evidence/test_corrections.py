@@ -27,6 +27,7 @@ def test_withdrawn_text_is_not_cited_once_its_correction_is_out(empty, add, layo
     add(WRONG, id="rival", company="998A", published="2024-05-10")
     assert cited(empty, as_of="2024-05-19") == [("original", "円安の進行")]
     assert cited(empty, as_of="2024-05-20") == cited(empty) == [("correction", "値上げの浸透")]
+    assert "円安" not in finspacy.why(empty, "営業増益", "999A")[0].context.text
     assert [link.document for link in finspacy.chain(empty, "円安")] == ["rival"]
     empty.remove("correction")
     assert cited(empty) == [("original", "円安の進行")]

@@ -15,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import finspacy
+from finspacy.cli import main
 
 FORMAT_1 = Path(__file__).parent.parent / "fixtures" / "format-1.sqlite"
 WRITER = """
@@ -143,6 +144,19 @@ def test_a_store_of_format_1_opens_whole_and_can_be_added_to(line, tmp_path):
     with finspacy.EvidenceStore(path) as store:
         assert [(d["id"], d["company"], d["published"]) for d in store.documents()] == before
         assert store.add(line | {"id": "new"}) == "added"
+
+
+def test_a_store_keeps_facts_and_an_old_one_can_gain_them(tmp_path):
+    path = shutil.copy(FORMAT_1, tmp_path)
+    with finspacy.EvidenceStore(path) as store:
+        listed, [link] = list(store.documents()), finspacy.chain(store, "円高")
+        assert store.facts("sample") is None and link.sign == "hurt"
+        with pytest.raises(SystemExit, match="^0$"):
+            main(["reanalyze", path])
+        assert [(fact["metric"], fact["direction"]) for fact in store.facts("sample")["facts"]] == [
+            ("operating_profit", "down")
+        ]
+        assert list(store.documents()) == listed and finspacy.chain(store, "円高")[0].sign == "hurt"
 
 
 def test_a_migrated_store_has_the_tables_of_a_new_one(empty, tmp_path):

@@ -1,4 +1,4 @@
-"""Finding evidence: why, fin_evidence and chain."""
+"""Finding evidence: why and fin_evidence."""
 
 import pickle
 from datetime import datetime, timedelta, timezone
@@ -190,39 +190,8 @@ def test_no_evidence_breaks_the_rules_of_time_and_identity(world, documents, not
     assert {evidence.document for evidence in forecast.evidence} <= allowed
     assert bool(forecast.evidence) == bool(allowed)
     for evidence in forecast.evidence:
-        for quote in (evidence.cause, evidence.effect, evidence.sentence, evidence.heading):
+        for quote in (evidence.cause, evidence.effect, evidence.sentence, evidence.heading, evidence.context):
             assert FILING[quote.start : quote.end] == quote.text
-
-
-@pytest.fixture
-def season(nlp, store):
-    for id_, company, published, text in [
-        ("news", None, "2024-04-01", "円安の進行により、鋼材価格が上昇しました。"),
-        ("exporter", "1111", "2024-04-20", "円安により、営業利益は大幅に増加しました。"),
-        ("importer", "2222", "2024-04-20", "円高により、仕入コストが低下しました。"),
-    ]:
-        store.add(nlp(finspacy.make_doc(nlp, text, id=id_, company=company, published=published)))
-    return store
-
-
-def test_chain_follows_an_effect_to_another_company(season):
-    links = {link.document: link for link in finspacy.chain(season, "円安")}
-    assert {document: link.step for document, link in links.items()} == {"news": 1, "exporter": 1, "q4": 2}
-    assert links["q4"].parent == links["news"].number
-    assert (links["exporter"].tone, links["q4"].tone) == ("good", "bad")
-
-
-def test_chain_keeps_results_apart_in_documents_without_a_company(nlp, store):
-    texts = {"a": "円安により、売上高が増加しました。", "b": "売上高の増加により、営業利益が増加しました。"}
-    for company, documents in [(None, ["a"]), ("1111", ["a", "b"])]:
-        store.add_many(nlp(finspacy.make_doc(nlp, texts[id_], id=id_, company=company)) for id_ in texts)
-        assert [link.document for link in finspacy.chain(store, "円安")] == documents
-
-
-def test_chain_goes_backwards_and_respects_the_date(season):
-    links = finspacy.chain(season, "営業利益の減少", backwards=True)
-    assert [(link.step, link.cause.text) for link in links] == [(1, "鋼材価格の上昇"), (2, "円安の進行")]
-    assert [link.document for link in finspacy.chain(season, "円安", as_of="2024-04-10")] == ["news"]
 
 
 def test_one_wording_under_two_headings_is_two_passages(nlp, store):
@@ -232,11 +201,56 @@ def test_one_wording_under_two_headings_is_two_passages(nlp, store):
     assert "自動車" in [found.document for found in finspacy.why(store, "自動車事業が増収", "1111")]
 
 
-def test_short_events_are_found_in_a_large_store(nlp, store):
-    store.add_many(nlp.pipe(["5Gの普及により、受注が増えた。", "大雪の影響により、客数が減った。"]))
-    filler = nlp("値上げにより、利益が増えました。")._.fin.to_dict()
-    store.add_many(filler | {"id": str(n)} for n in range(450))
-    assert [finspacy.chain(store, event)[0].cause.text for event in ("5G", "雪")] == [
-        "5Gの普及",
-        "大雪の影響",
-    ]
+@pytest.mark.parametrize("wording", ["の売上が伸び悩んだ", "が苦戦", "は振るわず", "の販売が厳しい"])
+def test_a_rise_never_explains_a_fall(empty, add, wording):
+    add("鉱山機械は、資源高により、売上が増加しました。", company="1111")
+    add("鉱山機械は、資源安により、売上が減少しました。", company="2222")
+    assert not finspacy.why(empty, f"鉱山機械{wording}", "1111")
+    assert [found.cause.text for found in finspacy.why(empty, f"鉱山機械{wording}", "2222")] == ["資源安"]
+
+
+@pytest.mark.parametrize(
+    "layout", ["（{}）\n{}により、減益となりました。\n", "{}は、{}により、減益となりました。"]
+)
+def test_a_segment_gets_only_its_own_causes(empty, add, layout):
+    add(
+        layout.format("食品事業", "小麦価格の高騰") + layout.format("物流事業", "燃料費の上昇"),
+        company="1111",
+    )
+    assert [found.cause.text for found in finspacy.why(empty, "物流事業が減益", "1111")] == ["燃料費の上昇"]
+
+
+def test_a_result_is_explained_by_a_result_and_a_forecast_by_a_forecast(empty, add):
+    text = "当期は、円安により、営業利益が増加しました。"
+    text += "来期は、新工場の稼働により、営業利益の増加を見込んでおります。"
+    add(text, company="1111")
+    assert finspacy.why(empty, "営業利益が増えた", "1111")[0].cause.text == "円安"
+    assert finspacy.why(empty, "来期は営業増益の見通し", "1111")[0].cause.text == "新工場の稼働"
+
+
+def test_bookkeeping_is_cited_only_when_asked_for(empty, add):
+    text = "純資産は、当期純利益の計上により、12億円増加しました。"
+    text += "収益認識に関する会計基準の適用により、売上高は3億円減少しました。"
+    add(text, company="1111")
+    assert not finspacy.why(empty, "純利益が増えた", "1111") and not finspacy.why(empty, "減収", "1111")
+    assert finspacy.why(empty, "純資産が増えた", "1111")[0].cause.text == "当期純利益の計上"
+    assert finspacy.why(empty, "会計基準の適用で売上高が減少", "1111")
+
+
+def test_an_early_date_is_searched_behind_many_later_pairs(nlp, store):
+    later = nlp("円高により、営業利益は減少しました。")._.fin.to_dict() | {"published": "2024-09-01"}
+    early = nlp("天候不順により、客数が減りました。")._.fin.to_dict() | {"published": "2024-05-01"}
+    store.add_many((early if n < 300 else later) | {"id": str(n), "company": f"C{n}"} for n in range(2_000))
+    assert finspacy.why(store, "営業利益の減少", as_of="2024-06-01")[0].document == "q4"
+
+
+def test_english_evidence_agrees_in_direction(nlp_en, tmp_path):
+    text = (
+        "Pump sales fell 9% due to deferred refinery work. Valve sales rose 4%, driven by municipal orders."
+    )
+    with finspacy.EvidenceStore(tmp_path / "en.db", create=True, lang="en") as store:
+        store.add(nlp_en(finspacy.make_doc(nlp_en, text, company="ACME")))
+        assert (
+            finspacy.why(store, "Why is pump revenue weak?", "acme")[0].cause.text == "deferred refinery work"
+        )
+        assert not finspacy.why(store, "Pump sales are booming", "acme")
