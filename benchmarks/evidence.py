@@ -6,6 +6,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +15,16 @@ from spacy.language import Language
 import finspacy
 from benchmarks.calibration import Answers
 from benchmarks.figures import Figures, launch
+from benchmarks.splits import TANSHIN, read_split
 from experiments.takamine.evidence import Query, hits_in
 from experiments.takamine.rankers import bm25
 from finspacy.annotations import FORECASTS, Record
 from finspacy.evidence.scope import Scope
 from finspacy.evidence.search import explain
+from finspacy.evidence.store import EvidenceStore
 from finspacy.loading import make_doc
-from finspacy.scorers import Scores, agree, answer_to
+from finspacy.ml.weights import SHIPPED
+from finspacy.scorers import Ratios, Scores, agree, answer_to
 from finspacy.training.records import read_records
 
 
@@ -32,8 +36,41 @@ class Measured(NamedTuple):
 
 
 @contextmanager
-def store_of(nlp: Language, filings: dict[str, str]) -> Iterator[finspacy.EvidenceStore]:
+def store_of(nlp: Language, filings: dict[str, str]) -> Iterator[EvidenceStore]:
     """Each filing is a company of its own."""
+    with TemporaryDirectory() as folder, EvidenceStore(Path(folder, "s.db"), True, nlp.vocab.lang) as store:
+        store.add_many(nlp.pipe(make_doc(nlp, filings[id_], id=id_, company=id_) for id_ in filings))
+        yield store
+
+
+def measure_evidence(figures: Figures, nlp: Language) -> Measured:
+    filings: dict[str, str] = {}
+    notes, asked = {}, {}
+    for split in ("dev", "test"):
+        for name in ("causal_ja_filings", TANSHIN):
+            filings |= {record["id"]: record["text"] for record in read_split(figures, "ja", split, name)}
+        notes[split] = [n for n in read_split(figures, "ja", split, "notes_ja") if n["filing"] in filings]
+        asked[split] = [
+            Query(note["filing"], note["text"][slice(*gold["reason"])], tuple(gold["evidence"]))
+            for note in notes[split]
+            for gold in note["forecasts"]
+            if gold["reason"]
+        ]
+    with store_of(nlp, filings) as store:
+        explained = {split: [query for query in queries if query.causes] for split, queries in asked.items()}
+        hits = hits_in(store, explained, {"BM25": bm25()})["BM25"]
+        answers = [
+            (first.score, query.is_answered_by(first.cause[:2]))
+            for query in asked["test"]
+            for first in finspacy.why(store, query.reason, query.filing, limit=1, least_score=0)
+        ]
+    scores = score_evidence(nlp, notes["test"], filings, SHIPPED)
+    return Measured(len(notes["test"]), scores, {"evidence_given_reason": float(np.mean(hits))}, answers)
+
+
+def score_evidence(nlp: Language, notes: list[Record], filings: dict[str, str], ranker: str) -> Scores:
+    """From notes to evidence in a store that our own pipeline filled; and from the labelled reason."""
+    ratios = Ratios()
     with store_of(nlp, {note["filing"]: filings[note["filing"]] for note in notes}) as store:
         finder = nlp.create_pipe("fin_evidence", config={"store": str(store.path), "pretrained": ranker})
         for note in notes:

@@ -145,6 +145,8 @@ def _opposition(query: Query, pairs: list[Pair], asked: np.ndarray, effect: np.n
     stated = np.array(
         [[_mean([f.movement for f in facts]) for facts in _comparable(query, p)] for p in pairs]
     )
-    ours = 0.6 * (wants_rise - wants_fall) + 0.2 * stated[:, 0] + 0.3 * query.tone * (1 - 2 * wants_price)
+    ours = 0.7 * (wants_rise - wants_fall) + 0.2 * stated[:, 0] + 0.3 * query.tone * (1 - wants_price)
+    # 増収なのに減益 has both directions, and so no opposite.
+    ours *= 1 - query.movements.directions[:, [UP, DOWN]].max(0).min()
     theirs = 0.7 * (rises - falls) + 0.4 * stated[:, 1]
     return np.maximum(-ours * theirs, 0) * (1 - abs(wants_price - is_price))

@@ -11,13 +11,15 @@ from torch.nn.functional import embedding_bag
 from finspacy.evidence.agreement import agreement
 from finspacy.evidence.lexicon import LETTER_BUCKETS, Lexicon
 from finspacy.evidence.models import Models
-from finspacy.evidence.pairs import AFTER, CAUSE, EFFECT, FIELDS, HEADING, Pair
+from finspacy.evidence.pairs import AFTER, CAUSE, EARLIER, EFFECT, FIELDS, HEADING, PREVIOUS, Fact, Pair
 from finspacy.evidence.queries import Query
 from finspacy.evidence.words import split
 
 SCOPE = len(FIELDS)  # a further field: the segment that the pair's facts are about
 # The ways in which two words can be alike.
 CHANNELS = SAME, LETTERS, CONCEPT, FIGURE, VECTOR = range(5)
+NEAR_VECTOR = 0.7
+OTHER_SCOPE, NO_SCOPE = 0.15, 0.4  # of the score is left, where a pair does not name the query's segment
 
 
 class Matches(NamedTuple):
@@ -25,13 +27,14 @@ class Matches(NamedTuple):
     by_pair: np.ndarray  # [pair, feature]
     opposition: np.ndarray  # [pair]: how surely it moves the other way than the query
     named: np.ndarray  # [pair, query word]: how plainly the pair or its context has the word
+    scope_fit: np.ndarray  # [pair]: below 1 where it is about another segment than the query
     similarity: np.ndarray  # [pair]; Takamine §5: of the query to the effect
     relatedness: np.ndarray  # and to the cause
 
 
 def match(models: Models, query: Query, pairs: list[Pair]) -> Matches:
     """The query must have a word."""
-    fields = [field for pair in pairs for field in (*pair.words, _scope_words(pair))]
+    fields = [field for pair in pairs for field in (*pair.words, _scope_words(pair.facts, models.lang))]
     words = list(chain.from_iterable(fields))
     numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
     entries = models.lexicon.entries(numbers)
@@ -59,13 +62,40 @@ def match(models: Models, query: Query, pairs: list[Pair]) -> Matches:
         [covered, agreed, opposition[:, None], [_form(pair) for pair in pairs]], dtype=np.float32
     )
     return Matches(
-        _by_word(best, query, pairs), by_pair, opposition, named.max(2), closeness[EFFECT], closeness[CAUSE]
+        _by_word(best, query, pairs),
+        by_pair,
+        opposition,
+        named.max(2),
+        _scope_fit(models, query, pairs, best),
+        closeness[EFFECT],
+        closeness[CAUSE],
     )
 
 
-def _scope_words(pair: Pair) -> list[str]:
-    scopes = dict.fromkeys(fact.scope for fact in pair.facts if fact.scope)
-    return [word.text for scope in scopes for word in split(scope, pair.source.lang) if word.is_content]
+def _scope_words(facts: list[Fact], lang: str) -> list[str]:
+    scopes = dict.fromkeys(fact.scope for fact in facts if fact.scope)
+    return [word.text for scope in scopes for word in split(scope, lang) if word.is_content]
+
+
+def _scope_fit(models: Models, query: Query, pairs: list[Pair], best: np.ndarray) -> np.ndarray:
+    """A query about a segment wants a pair that names it. The ranker alone lets a like result pass."""
+    glossary = models.lexicon.glossary
+    names = {
+        w
+        for w in _scope_words(query.facts, models.lang)
+        if getattr(glossary.concept(w), "kind", "") != "unit"
+    }
+    if not (places := [i for i, word in enumerate(query.words) if word.text in names]):
+        return np.ones(len(pairs))
+    channels = best[:, places].max(1)  # [pair, field, channel]
+    is_named = (channels[..., [SAME, LETTERS, CONCEPT]].max(2) >= 0.5) | (
+        channels[..., VECTOR] >= NEAR_VECTOR
+    )
+    fits = np.delete(is_named, [PREVIOUS, EARLIER], 1).any(1)
+    if not fits.any():  # the sentences before may name it, unless it has a pair of its own
+        fits = is_named.any(1)
+    has_scope = [any(fact.scope for fact in pair.facts) for pair in pairs]
+    return np.where(fits, 1, np.where(has_scope, OTHER_SCOPE, NO_SCOPE))
 
 
 def _likeness(lexicon: Lexicon, asked: np.ndarray, entries: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 class Concept(NamedTuple):
     number: int  # from 1
     # "market": the same for every company; "company": each has its own; "measure": a price or a cost of
-    # something else; "accounting": a matter of the books alone.
+    # something else; "unit": any part of a company; "accounting": a matter of the books alone.
     kind: str
     words: list[str]
     parts: list["Concept"]  # its cases and parts, however deep: 鋼材 and 鋼板 for 原材料
