@@ -20,7 +20,7 @@ class LstmEncoder(nn.Module):
     vectors: Tensor
     words: Tensor
 
-    def __init__(self, width: int = 256, depth: int = 3, dropout: float = 0.15):
+    def __init__(self, width: int = 192, depth: int = 2, dropout: float = 0.15):
         super().__init__()
         self.register_buffer("vectors", torch.zeros(1, VECTOR_WIDTH, dtype=torch.int8))
         self.register_buffer("words", torch.zeros(0, dtype=torch.uint8))  # UTF-8, a word a line
