@@ -1,12 +1,15 @@
 """`analyze` and `brief`."""
 
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from finspacy.batch.recipe import model_language
 from finspacy.cli.gaps import Gaps
 from finspacy.cli.options import Days, Inputs, Limit, Output, Reading, Running, Store
 from finspacy.cli.output import open_output, say
@@ -27,11 +30,11 @@ def analyze(
     running: Running,
     output: Output,
     rows: Annotated[
-        Literal["relations", "documents", "forecasts", "sentences", "facts"],
+        Literal["relations", "documents", "forecasts", "sentences", "facts", "themes"],
         Option(help="What a row of CSV is."),
     ] = "relations",
 ) -> None:
-    """Key sentences, polarity, causes, forecasts and uncertainty of files and folders."""
+    """Results, drivers, guidance, key sentences, causes and forecasts of files and folders."""
     _report(inputs, reading, running, output, {"kind": "analysis", "rows": rows})
 
 
@@ -50,11 +53,14 @@ def brief(
     """Forecast, reason and evidence for each note."""
     with open_store(store, running) as opened:
         running = replace(running, lang=opened.lang)
-        if gap := unattributed(opened.database):
-            say(f"{store}: {gap}")
+        cautions = [f"{store}: {gap}"] if (gap := unattributed(opened.database)) else []
+    for caution in cautions:
+        say(caution)
     evidence = {"store": store, "days": days or None, "limit": limit}
     options: dict[str, Any] = {"evidence": evidence, "forecasts": forecast or None}
-    _report(inputs, reading, running, output, {"kind": "brief"}, files_of(store), WITHOUT, **options)
+    _report(
+        inputs, reading, running, output, {"kind": "brief"}, files_of(store), WITHOUT, cautions, **options
+    )
 
 
 def _report(
@@ -65,6 +71,7 @@ def _report(
     layout: dict[str, Any],
     exclude: tuple[Path, ...] = (),
     without: dict[str, str] | None = None,
+    cautions: Iterable[str] = (),
     **options: Any,
 ) -> None:
     from finspacy.reports import write
@@ -74,5 +81,6 @@ def _report(
     run = Run(inputs, reading, running, progress=bool(output.path) or not sys.stdout.isatty())
     with run, open_output(output.path, run.files()) as out:
         lines = run.analyze(run.documents(exclude), journal=out.journal, **options)
-        write(map(gaps.check, lines), format=format, stream=out.stream, **layout)
+        said, lang = chain(cautions, gaps.messages(), run.cautions()), model_language(running.pipeline)
+        write(map(gaps.check, lines), format=format, stream=out.stream, cautions=said, lang=lang, **layout)
         gaps.report()

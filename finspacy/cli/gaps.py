@@ -1,6 +1,7 @@
 """Counts the documents that lack a company or a date, since that changes what is cited."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from finspacy.cli.output import say
@@ -21,6 +22,10 @@ class Gaps:
         return line
 
     def report(self) -> None:
+        for message in self.messages():
+            say(message)
+
+    def messages(self) -> Iterator[str]:
         for field, count in self.counts.items():
             subject = f"{count:,} {self.noun}s have" if count > 1 else f"1 {self.noun} has"
-            say(f"{subject} {self.consequences[field]}. The first is {self.examples[field]}")
+            yield f"{subject} {self.consequences[field]}. The first is {self.examples[field]}"

@@ -24,7 +24,10 @@ Base = Annotated[
     str | None,
     Option(metavar="FROM:TO", help="The periods that average 100, such as 2015:2019.", show_default="all"),
 ]
-By = Annotated[str | None, Option(metavar="COLUMN", help="Make a series for each value of this column.")]
+By = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help='A series for each value of this column; "topic" for each topic.'),
+]
 Source = Annotated[
     str | None,
     Option(
@@ -76,6 +79,6 @@ def index(
             journal=out.journal,
             on_error=run.refuse,
         )
-        result.write(format, out.stream)
+        result.write(format, out.stream, run.cautions())
         for note in result.notes:
             say(note)

@@ -10,6 +10,7 @@ A command takes a whole group by annotating one parameter with `Reading`, `Runni
 `Run` is in cli/runs.py, and `open_output` in cli/output.py. `run.documents()` reads without analysing.
 """
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -20,8 +21,8 @@ from finspacy.batch.recipe import model_language
 from finspacy.errors import InputError
 
 FORMAT_OF_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv"}
-FORMAT_OF_ENDING |= {".html": "html", ".htm": "html"}
-UNWRITABLE_ENDINGS = (".xlsx", ".xls", ".pdf", ".docx", ".parquet", ".tsv")
+FORMAT_OF_ENDING |= {".html": "html", ".htm": "html", ".xlsx": "xlsx"}
+UNWRITABLE_ENDINGS = (".xls", ".pdf", ".docx", ".parquet", ".tsv")
 
 # Typer would stop at the first unreadable file, where a batch goes on.
 Inputs = Annotated[
@@ -34,7 +35,7 @@ Model = Annotated[str | None, Option(metavar="PATH", help="A saved pipeline, in 
 Processes = Annotated[int | None, Option(min=1, help="Worker processes.", show_default="all, if it pays")]
 GpuId = Annotated[int, Option(min=-1, help="The GPU to use; -1 is the CPU.")]
 Format = Annotated[
-    Literal["text", "jsonl", "csv", "html"] | None,
+    Literal["text", "jsonl", "csv", "xlsx", "html"] | None,
     Option("--format", help="The output's format.", show_default="by the ending of -o, or text"),
 ]
 OutputFile = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write to this file.")]
@@ -104,7 +105,7 @@ class Output:
     def format(self) -> str:
         ending = self.path.suffix.lower() if self.path else ""
         if not self.named_format and ending in UNWRITABLE_ENDINGS:
-            raise InputError(
-                f"{self.path}: cannot write {ending}; use .csv (for Excel), .jsonl, .html or .txt"
-            )
+            raise InputError(f"{self.path}: cannot write {ending}; use .xlsx, .csv, .jsonl, .html or .txt")
+        if self.named_format == "xlsx" and not self.path and sys.stdout.isatty():
+            raise InputError("a workbook cannot be shown in a terminal; name a file with -o")
         return self.named_format or FORMAT_OF_ENDING.get(ending, "text")

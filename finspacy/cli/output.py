@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -31,13 +31,21 @@ def counted(count: int, noun: str) -> str:
 
 
 def write_records(
-    records: Iterable[dict[str, Any]], kind: str, output: Output, title: str | None = None
+    records: Iterable[dict[str, Any]],
+    kind: str,
+    output: Output,
+    title: str | None = None,
+    cautions: Sequence[str] = (),
+    lang: str | None = None,
 ) -> None:
+    """The cautions go to standard error, and into a page or a workbook too."""
     from finspacy.reports import write
 
     format = output.format
     with open_output(output.path) as out:
-        write(records, kind, format, out.stream, title=title)
+        write(records, kind, format, out.stream, title=title, cautions=cautions, lang=lang)
+    for caution in cautions:
+        say(caution)
 
 
 @contextmanager

@@ -27,6 +27,7 @@ class Run:
         self.inputs, self.reading, self.running = inputs, reading, running
         self.bar = ProgressBar(inputs) if progress and sys.stderr.isatty() else None
         self.read = self.waiting = self.skipped = self.refused = 0
+        self.errors: list[str] = []
         self.is_reading = True
         self.left_out: dict[
             tuple[str, str], tuple[LeftOut, int]
@@ -38,13 +39,27 @@ class Run:
     def __exit__(self, error_type: object, *details: object) -> None:
         if self.bar:
             self.bar.close()
+        for message in self._left_out():
+            say(message)
+        if error_type is None and self.skipped:
+            say(self._summary())
+            raise typer.Exit(1)
+
+    def cautions(self) -> Iterator[str]:
+        """All that the run says on standard error, for its output to carry. Read it after the documents."""
+        yield from self.errors
+        yield from self._left_out()
+        if self.skipped:
+            yield self._summary()
+
+    def _left_out(self) -> Iterator[str]:
         for total, files in self.left_out.values():
             others = f" and {counted(files - 1, 'other file')}" if files > 1 else ""
-            say(replace(total, place=total.place + others))
-        if error_type is None and self.skipped:
-            done = counted(self.read - self.refused, "document")
-            say(f"{done} done; {counted(self.skipped, 'input')} skipped, as named above.")
-            raise typer.Exit(1)
+            yield str(replace(total, place=total.place + others))
+
+    def _summary(self) -> str:
+        done = counted(self.read - self.refused, "document")
+        return f"{done} done; {counted(self.skipped, 'input')} skipped, as named above."
 
     def files(self) -> Iterator[Path]:
         """All that the run reads, which its output must not replace."""
@@ -114,6 +129,7 @@ class Run:
 
     def _skip(self, error: Exception) -> None:
         self.skipped += 1
+        self.errors.append(str(error))
         say(error)
 
     def _stop_if_all_failed(self) -> None:

@@ -1,8 +1,10 @@
 """What `finspacy.index` returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import BinaryIO
 
+from finspacy.epu import output
 from finspacy.epu.peaks import Peak
 from finspacy.reports.records import Record
 
@@ -22,7 +24,7 @@ FIXED_COLUMNS = (
 
 @dataclass
 class Series:
-    group: str  # the value of the column `by`, or ""
+    group: str  # the value of the column `by`, a topic, or ""
     rows: list[Record]
     peaks: list[Peak]
     notes: list[str]
@@ -36,7 +38,9 @@ class Index:
     scope: str
     period: str
     base: tuple[str, str]
+    lang: str
     by: str | None
+    by_topic: bool  # the series are the model's topics, and every document counts in each
     compare: str | None
     empty: int
     undated: int
@@ -58,7 +62,8 @@ class Index:
 
     @property
     def documents(self) -> int:
-        return sum(row["documents"] for series in self.series for row in series.rows)
+        counted = self.series[:1] if self.by_topic else self.series
+        return sum(row["documents"] for series in counted for row in series.rows)
 
     @property
     def notes(self) -> list[str]:
@@ -70,11 +75,12 @@ class Index:
             for note in series.notes + self._comparison(series)
         ]
 
-    def write(self, format: str, stream: BinaryIO) -> None:
-        """As "text", "jsonl", "csv" or "html", to a file opened with "wb"."""
-        from finspacy.reports.index import write
+    def write(self, format: str, stream: BinaryIO, cautions: Iterable[str] = ()) -> None:
+        """As "text", "jsonl", "csv", "xlsx" or "html", to a file opened with "wb".
 
-        write(self, format, stream)
+        A page and a workbook carry the notes, and any other `cautions`.
+        """
+        output.write(self, format, stream, cautions)
 
     def _comparison(self, series: Series) -> list[str]:
         if not self.compare:

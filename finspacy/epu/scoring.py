@@ -7,7 +7,7 @@ from typing import NamedTuple
 from finspacy.batch.inputs import OnError, place_of, report
 from finspacy.documents import Document
 from finspacy.epu.terms import Terms, plain
-from finspacy.errors import InputError
+from finspacy.errors import InputError, PipelineError
 from finspacy.lang import check_language, rules_for
 from finspacy.lang.sentences import sentence_bounds
 from finspacy.reports.records import UNCERTAIN, Record
@@ -33,6 +33,7 @@ class Scored(NamedTuple):
     is_uncertain: bool
     weight: float  # how much uncertainty it voices, which picks the documents to show
     passage: Callable[[], Passage]
+    topic: str | None = None  # all of the above is about this topic alone
 
 
 @dataclass(frozen=True)
@@ -79,20 +80,47 @@ class ModelScorer:
     scope: str
 
     def score(self, line: Record) -> Scored:
-        bounds = [(sentence["start"], sentence["end"]) for sentence in line["sentences"]]
-        chances = [sentence["uncertainty"] for sentence in line["sentences"]]
-        if self.scope == "policy":
-            named = [bool(self.terms.policy.search(plain(line["text"][start:end]))) for start, end in bounds]
-            chances = [chance * any(named[max(i - 1, 0) : i + 2]) for i, chance in enumerate(chances)]
-        # Summing the chances would count mere hedges ("may", "likely"), which are far more common.
-        total, most = sum(chance >= UNCERTAIN for chance in chances), max(chances, default=0)
+        return self._score(line, self._probabilities(line))
+
+    def score_topics(self, line: Record) -> Iterator[Scored]:
+        """An uncertain sentence counts for each topic that it is more likely about than not."""
+        if not has_topics(line):
+            raise PipelineError(
+                "this pipeline's fin_uncertainty has not learnt topics; use the shipped one, or train yours again"
+            )
+        pairs = list(zip(line["sentences"], self._probabilities(line), strict=True))
+        for topic in line["sentences"][0]["topics"]:
+            # A sentence's score for a topic is P(uncertain) × P(topic | uncertain).
+            about = [s["topics"][topic] / s["uncertainty"] if p >= UNCERTAIN else 0 for s, p in pairs]
+            yield self._score(line, about)._replace(topic=topic)
+
+    def _probabilities(self, line: Record) -> list[float]:
+        probabilities = [sentence["uncertainty"] for sentence in line["sentences"]]
+        if self.scope != "policy":
+            return probabilities
+        named = [
+            bool(self.terms.policy.search(plain(line["text"][start:end]))) for start, end in _bounds(line)
+        ]
+        return [p * any(named[max(i - 1, 0) : i + 2]) for i, p in enumerate(probabilities)]
+
+    def _score(self, line: Record, probabilities: list[float]) -> Scored:
+        # Summing the probabilities would count mere hedges ("may", "likely"), which are far more common.
+        total, most = sum(p >= UNCERTAIN for p in probabilities), max(probabilities, default=0)
         return Scored(
             line,
-            total / max(len(chances), 1),
+            total / max(len(probabilities), 1),
             most >= UNCERTAIN,
-            total,
-            lambda: _passage(line, bounds, chances.index(most)),
+            total + most,
+            lambda: _passage(line, _bounds(line), probabilities.index(most)),
         )
+
+
+def has_topics(results: Record) -> bool:
+    return bool(results.get("sentences")) and all("topics" in sentence for sentence in results["sentences"])
+
+
+def _bounds(line: Record) -> list[tuple[int, int]]:
+    return [(sentence["start"], sentence["end"]) for sentence in line["sentences"]]
 
 
 def _passage(line: Record, bounds: list[tuple[int, int]], best: int) -> Passage:

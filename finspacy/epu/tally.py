@@ -65,6 +65,7 @@ class Tally:
     def count(self, documents: Iterable[Scored]) -> None:
         for number, scored in enumerate(documents):
             group, source = self._place(scored.line)
+            group = scored.topic or group
             period = label_of(scored.line["published"], self.period)
             cell = self.cells[group][source][period]
             cell.documents += 1

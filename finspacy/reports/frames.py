@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from finspacy.errors import FinspacyError
 from finspacy.reports.choices import check_choice
-from finspacy.reports.tables import ANALYSES, rows_with_details
+from finspacy.reports.tables import ANALYSES
 
 if TYPE_CHECKING:
     import pandas
 
 
 def to_frame(docs: Iterable[Any], rows: str = "documents") -> "pandas.DataFrame":
-    """A row for each document, sentence, relation, forecast or fact, with the columns of the CSV.
+    """A row for each document, sentence, relation, forecast, fact or theme, with the columns of the CSV.
 
     `docs` are analysed Docs, or the lines of `finspacy.analyze`. The column `doc` counts them from 0.
     """
@@ -26,7 +26,7 @@ def to_frame(docs: Iterable[Any], rows: str = "documents") -> "pandas.DataFrame"
     table = [
         {"doc": number} | row
         for number, doc in enumerate(docs)
-        for row in rows_with_details(doc if isinstance(doc, dict) else doc._.fin.to_dict(), ANALYSES[rows])
+        for row in ANALYSES[rows].rows(doc if isinstance(doc, dict) else doc._.fin.to_dict())
     ]
-    columns = dict.fromkeys(["doc", *ANALYSES[rows][0], *(name for row in table for name in row)])
+    columns = dict.fromkeys(["doc", *ANALYSES[rows].columns, *(name for row in table for name in row)])
     return pandas.DataFrame(table, columns=list(columns))

@@ -1,13 +1,13 @@
 """Spans that nest and overlap, cut into runs of text that a page can mark."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from finspacy.reports.records import Record
 
-ROLES = ("cause", "clue", "subject", "effect", "forecast", "reason")
+ROLES = ("cause", "clue", "subject", "effect", "forecast", "reason", "helped", "hurt", "figure")
 
 
 class Run(NamedTuple):
@@ -19,6 +19,16 @@ class Run(NamedTuple):
 class Stretch(NamedTuple):
     sentence: Record | None  # None between sentences
     runs: list[Run]
+
+
+def results_to_mark(record: Record, figures: Iterable[Record]) -> list[Record]:
+    """`figures` are the facts that the page quotes."""
+    return [
+        *record.get("relations", ()),
+        *record.get("forecasts", ()),
+        *({driver["sign"]: driver["span"]} for driver in record.get("drivers", ())),
+        *({"figure": figure["span"]} for figure in figures if figure),
+    ]
 
 
 def stretches(

@@ -1,23 +1,23 @@
 """The geometry of an index's plot, which templates/plot.html draws as SVG."""
 
 from collections.abc import Sequence
-from itertools import groupby
-from math import ceil, floor, log10
+from itertools import count, groupby
+from math import ceil, floor, inf, log10
 from statistics import fmean
 
 from finspacy.reports.records import Record
 
-LEFT, RIGHT, TOP, BOTTOM = 48, 930, 44, 330
+PLOT_HEIGHT, LINE_HEIGHT, AXIS_HEIGHT = 240, 18, 28  # in pixels
 MOST_TICKS = 9
+CHARACTER_WIDTH = 2.8  # in percent of the plot's width on a phone
+EDGE = 10  # percent; nearer the right edge than this, a label ends at its place
 LONGEST_GAP = 1 / 100  # of the width: the line goes on across less, as across weekends
 
 
 class Plot:
-    """A long gap in the data is a gap in the line."""
+    """x is in percent of the width, and y in pixels. A long gap in the data is a gap in the line."""
 
-    left, right, top, bottom = LEFT, RIGHT, TOP, BOTTOM
-
-    def __init__(self, rows: Sequence[Record]):
+    def __init__(self, rows: Sequence[Record], peaks: Sequence[str] = ()):
         self.periods = [row["period"] for row in rows]
         self._places = {period: i for i, period in enumerate(self.periods)}
         self._known = [row for row in rows if row["index"] is not None]
@@ -28,23 +28,47 @@ class Plot:
         power = 10 ** floor(log10(highest / 6))
         step = next(power * factor for factor in (1, 2, 5, 10) if 6 * power * factor >= highest)
         self.levels = range(0, (ceil(highest / step) + 1) * step, step)
+        self._label_lines = self._stacked(peaks)
+        self.top = LINE_HEIGHT * (max(self._label_lines.values(), default=-1) + 2)
+        self.bottom = self.top + PLOT_HEIGHT
+        self.height = self.bottom + AXIS_HEIGHT
 
     def x(self, period: str) -> float:
-        return round(LEFT + (RIGHT - LEFT) * (self._places[period] + 0.5) / len(self.periods), 1)
+        return round(100 * (self._places[period] + 0.5) / len(self.periods), 2)
 
     def y(self, value: float) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * min(max(value / self.levels[-1], 0), 1), 1)
+        return round(self.bottom - PLOT_HEIGHT * min(max(value / self.levels[-1], 0), 1), 1)
+
+    def label_y(self, peak: str) -> int:
+        return self.top - 10 - LINE_HEIGHT * self._label_lines[peak]
+
+    @staticmethod
+    def anchor(x: float) -> str:
+        return "end" if x > 100 - EDGE else "middle"
+
+    def _stacked(self, peaks: Sequence[str]) -> dict[str, int]:
+        """Each peak's label goes on the lowest line above the plot where it touches no other."""
+        lines: dict[str, int] = {}
+        ends: dict[int, float] = {}
+        for period in sorted(peaks):
+            x, width = self.x(period), CHARACTER_WIDTH * len(period)
+            start = x - (width if self.anchor(x) == "end" else width / 2)
+            lines[period] = next(line for line in count() if ends.get(line, -inf) <= start)
+            ends[lines[period]] = start + width
+        return lines
 
     @property
-    def ticks(self) -> list[tuple[float, str]]:
-        """At the starts of years, or of months, where there are enough of them."""
+    def ticks(self) -> list[tuple[float, str, bool]]:
+        """At the starts of years, or of months, where there are enough of them. A phone omits minor ones."""
         for length in (4, 7, 10):
             starts = [next(own) for _, own in groupby(self.periods, key=lambda period: period[:length])]
             if length < 10 and starts[0][length:] not in ("", "-01", "-01-01", "-Q1"):
                 starts = starts[1:]
             if len(starts) > 3:
                 break
-        return [(self.x(period), period[:length]) for period in starts[:: ceil(len(starts) / MOST_TICKS)]]
+        starts = starts[:: ceil(len(starts) / MOST_TICKS)]
+        major = starts[:: ceil(len(starts) * CHARACTER_WIDTH * length * 1.5 / 100)]
+        return [(self.x(period), period[:length], period not in major) for period in starts]
 
     @property
     def line(self) -> str:

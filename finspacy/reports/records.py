@@ -8,7 +8,8 @@ from typing import Any
 Record = dict[str, Any]
 
 UNCERTAIN = 0.5
-MOST_CAUSES, MOST_FORECASTS, MOST_UNCERTAIN = 8, 5, 3  # listed for one document
+WEAK = 0.5  # evidence that scores less is more likely wrong than right
+MOST_CAUSES, MOST_FORECASTS, MOST_UNCERTAIN, MOST_CUSTOM = 8, 5, 3, 3  # listed for one document
 
 
 def quoted(record: Record, quote: Record | None) -> str:
@@ -26,8 +27,12 @@ def effect_of(pair: Record) -> str:
 
 
 def polarity_of(record: Record) -> tuple[str, float] | None:
-    chances = record.get("polarity")
-    return max(chances.items(), key=lambda item: item[1]) if chances else None
+    probabilities = record.get("polarity")
+    return max(probabilities.items(), key=lambda item: item[1]) if probabilities else None
+
+
+def is_weak(evidence: Record) -> bool:
+    return evidence["score"] < WEAK
 
 
 def dotted(*parts: object) -> str:
@@ -63,6 +68,30 @@ def key_sentences(record: Record) -> list[Record]:
 def uncertain_sentences(record: Record) -> list[Record]:
     found = [s for s in record.get("sentences", ()) if (s.get("uncertainty") or 0) >= UNCERTAIN]
     return _distinct(record, found, "")
+
+
+def custom_sentences(record: Record) -> dict[str, list[tuple[Record, Any]]]:
+    """For each head of another package, the sentences that it scores highest or labels, with its results."""
+    found = defaultdict(list)
+    for sentence in record.get("sentences", ()):
+        for name, value in sentence.get("custom", {}).items():
+            if value:
+                found[name].append((sentence, value))
+    return {
+        name: sorted(pairs, key=lambda pair: -pair[1] if isinstance(pair[1], int | float) else 0)[
+            :MOST_CUSTOM
+        ]
+        for name, pairs in found.items()
+    }
+
+
+def shown(value: Any) -> str:
+    """A result of another package's head."""
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {shown(part)}" for key, part in value.items())
+    if isinstance(value, bool):
+        return "✓" if value else "–"
+    return f"{value:.2f}" if isinstance(value, float) else "" if value is None else str(value)
 
 
 def most_salient(record: Record, results: list[Record], role: str, count: int) -> list[Record]:
@@ -105,3 +134,12 @@ def as_tree(links: Iterable[Record]) -> Iterator[tuple[tuple[bool, ...], Record]
             yield from below(link["number"], own)
 
     return below(None, ())
+
+
+def companies_by_sign(links: Iterable[Record]) -> dict[str, list[Record]]:
+    """The best first link of each company that an event helped, and of each that it hurt."""
+    found: dict[str, dict[str, Record]] = {"helped": {}, "hurt": {}}
+    for link in links:
+        if link["step"] == 1 and link.get("sign"):
+            found[link["sign"]].setdefault(link["company"] or link["name"] or link["document"], link)
+    return {sign: list(best.values()) for sign, best in found.items()}

@@ -1,5 +1,6 @@
 """An uncertainty index in each format."""
 
+from collections.abc import Iterable
 from pathlib import PurePath
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -7,6 +8,7 @@ from finspacy.reports import FORMATS, csv, jsonl
 from finspacy.reports.choices import check_choice
 from finspacy.reports.records import Record, company_of, day_of, dotted
 from finspacy.reports.terminal import Terminal
+from finspacy.reports.wording import wording_for
 
 if TYPE_CHECKING:
     from finspacy.epu.result import Index, Series
@@ -15,28 +17,43 @@ TITLES = {"economic": "Economic uncertainty", "policy": "Economic policy uncerta
 LONGEST_BAR = 24
 
 
-def write(index: "Index", format: str, stream: BinaryIO) -> None:
+def write(index: "Index", format: str, stream: BinaryIO, cautions: Iterable[str]) -> None:
     check_choice("format", format, FORMATS)
-    base = " to ".join(dict.fromkeys(index.base))
-    title, subtitle = TITLES[index.scope], f"{index.method} method · by {index.period} · {base} = 100"
     if format == "jsonl":
         jsonl.write(index.rows, stream)
     elif format == "csv":
-        csv.write_table(map(_flat, index.rows), (), stream)
+        csv.write(map(_flat, index.rows), (), stream)
+    elif format == "xlsx":
+        from finspacy.reports import workbook
+
+        rows = (("index", _flat(row)) for row in index.rows)
+        workbook.write(rows, {"index": ()}, stream, [*cautions, *index.notes])
     elif format == "html":
         from finspacy.reports.html import write_page
 
-        published = index.compare and PurePath(index.compare).stem
-        write_page("index", stream, index=index, title=title, subtitle=subtitle, published=published)
+        title, subtitle = _titles(index, index.lang)
+        page = {
+            "title": title,
+            "subtitle": subtitle,
+            "published": index.compare and PurePath(index.compare).stem,
+        }
+        write_page("index", stream, index.lang, [*cautions, *index.notes], index=index, **page)
     else:
         terminal = Terminal(stream)
         for series in index.series:
-            terminal.line("", dotted(series.group, title, subtitle), "bold")
+            terminal.line("", dotted(series.group, *_titles(index, "en")), "bold")
             _table(series, terminal)
             _peaks(series, terminal)
             terminal.line("", "")
             terminal.flush()
     stream.flush()
+
+
+def _titles(index: "Index", lang: str) -> tuple[str, str]:
+    wording, (first, last) = wording_for(lang), index.base
+    base = first if first == last else wording("{} to {}", first, last)
+    method, period = wording(f"{index.method} index"), wording(f"by {index.period}")
+    return wording(TITLES[index.scope]), dotted(method, period, f"{base} = 100")
 
 
 def _flat(row: Record) -> Record:
