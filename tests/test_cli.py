@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import lxml.html
+import openpyxl
 import pytest
 
 import finspacy
@@ -125,7 +127,7 @@ def test_the_outputs_ending_chooses_the_format(cli):
         (["analyze", "binary.txt"], "binary.txt: binary data"),
         (["analyze", "yen.txt", "--published", "soon"], "cannot read the date"),
         (["analyze", "yen.txt", "--model", "nowhere"], "nor a saved pipeline"),
-        (["analyze", "yen.txt", "-o", "out.xlsx"], "use .csv"),
+        (["analyze", "yen.txt", "-o", "out.xls"], "use .xlsx"),
         (["analyze", "yen.txt", "-o", "nowhere/out.txt"], "there is no folder"),
         (["analyze", "yen.txt", "-o", "./yen.txt"], "one of the inputs"),
         (["analyze", ".", "-o", "yen.txt"], "one of the inputs"),
@@ -310,3 +312,16 @@ def test_remove_takes_out_only_known_documents(cli, store):
     assert cli("remove", store, "filing.txt").err == "1 document removed.\n"
     with finspacy.EvidenceStore(store) as opened:
         assert list(opened.documents()) == []
+
+
+def test_a_page_and_a_workbook_carry_what_the_terminal_says(cli, store):
+    write("note.txt", NOTE)
+    inputs = [str(Path(name).absolute()) for name in ("note.txt", "gone.txt")]
+    said = cli("brief", store, *inputs, "-o", "out.xlsx").err.splitlines()
+    carried = [row[0] for row in openpyxl.load_workbook("out.xlsx")["cautions"].values][1:]
+    assert sorted(carried) == sorted(said) and len(said) == 4
+    cli("brief", store, *inputs, "-o", "out.html")
+    page = lxml.html.fromstring(html := Path("out.html").read_text("utf-8"))
+    cautions = page.xpath("//*[@class='cautions']//li/text()")
+    assert len(cautions) == 4 and all(caution.endswith("。") for caution in cautions)
+    assert str(Path.cwd()) not in html

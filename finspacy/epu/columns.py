@@ -16,7 +16,7 @@ _plain_name = lru_cache(maxsize=1024)(plain_name)
 
 
 def means_topics(by: str | None, first: Document | None) -> bool:
-    """Whether `by` asks for the model's topics. A column of the user's own that is called "topic" comes first."""
+    """Whether `by` asks for the model's topics. The user's own column called "topic" comes first."""
     name = _plain_name(by or "")
     has_column = first is not None and _in_meta(vars(first), (name,)) is not None
     return name in map(_plain_name, ("topic", "fin_topic")) and not has_column

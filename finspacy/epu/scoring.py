@@ -86,7 +86,7 @@ class ModelScorer:
         """An uncertain sentence counts for each topic that it is more likely about than not."""
         if not has_topics(line):
             raise PipelineError(
-                "this pipeline's fin_uncertainty has not learnt topics; use the shipped one, or train yours again"
+                "this pipeline's fin_uncertainty has not learnt topics; use the shipped one, or retrain it"
             )
         pairs = list(zip(line["sentences"], self._probabilities(line), strict=True))
         for topic in line["sentences"][0]["topics"]:

@@ -25,7 +25,7 @@ def write(
     """Write `records`, one at a time, to a file opened with "wb".
 
     `rows` says what a row of an analysis's CSV is. `title` heads a page, and `lang` is the page's language,
-    by default the first record's. A page and a workbook carry the `cautions`, which are read after the records.
+    by default the first record's. A page or a workbook carries the `cautions`, which are read last.
     """
     from finspacy.reports import csv, jsonl, tables, text
 

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from finspacy.reports.records import Record
 
-ROLES = ("cause", "clue", "subject", "effect", "forecast", "reason", "helped", "hurt", "figure")
+LINKED_ROLES = ("cause", "forecast", "reason", "helped", "hurt", "figure")
+ROLES = (*LINKED_ROLES, "clue", "subject", "effect")
 
 
 class Run(NamedTuple):
     text: str
+    start: int  # in the document
+    is_linked: bool  # a mark that the page may link to starts here
     roles: str  # all that it plays, with spaces between
     results: str  # the numbers of the results that it is part of
 
@@ -27,7 +30,7 @@ def results_to_mark(record: Record, figures: Iterable[Record]) -> list[Record]:
         *record.get("relations", ()),
         *record.get("forecasts", ()),
         *({driver["sign"]: driver["span"]} for driver in record.get("drivers", ())),
-        *({"figure": figure["span"]} for figure in figures if figure),
+        *({"figure": figure["span"]} for figure in figures),
     ]
 
 
@@ -50,7 +53,9 @@ def stretches(
             open_marks ^= toggles[start]
             roles = " ".join(sorted({role for _, role in open_marks if role}))
             numbers = " ".join(sorted({str(number) for number, role in open_marks if role}))
-            yield next((n for n, role in open_marks if not role), None), Run(text[start:end], roles, numbers)
+            is_linked = any(role in LINKED_ROLES for _, role in toggles[start] & open_marks)
+            run = Run(text[start:end], offset + start, is_linked, roles, numbers)
+            yield next((n for n, role in open_marks if not role), None), run
 
     for sentence, group in groupby(runs(), key=lambda item: item[0]):
         yield Stretch(None if sentence is None else sentences[sentence], [run for _, run in group])

@@ -160,6 +160,13 @@ class Overview:
         """The note's `rating` or `target_price`."""
         return _fullest([f for f in self._facts if f["metric"] == metric and f["speaker"] != "consensus"])
 
+    @property
+    def quoted_facts(self) -> list[Record]:
+        """All that are shown, and have words behind them."""
+        segments = [fact for segment in self.segments for fact in (segment.sales, segment.profit)]
+        calls = [self.guidance, self.call("rating"), self.call("target_price")]
+        return [f for f in (*self.results.values(), *segments, *self.estimates, *calls) if f and f["span"]]
+
     def speaker_of(self, forecast: Record) -> str | None:
         """Whose forecast it is, by the line item that it names."""
         span, item = forecast["forecast"], forecast.get("item")

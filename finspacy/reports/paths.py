@@ -3,7 +3,7 @@
 import re
 
 # The folders of a POSIX, Windows or network path. A folder's name may hold spaces, but does not end in one.
-FOLDERS = re.compile(r"(?<![^\s(\"'])(?:[A-Za-z]:[/\\]|\\\\|/(?=\S))(?:[^/\\\n]*[^/\\\s][/\\])*")
+FOLDERS = re.compile(r"(?<![^\s(\"'])(?:[A-Za-z]:[/\\]|\\\\|/(?=\S))(?:[^/\\:\n]*[^/\\:\s(][/\\])*")
 
 
 def without_folders(text: object) -> str:

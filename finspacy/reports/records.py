@@ -1,5 +1,6 @@
 """What the formats agree on: which results come first, and how they are worded."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,7 @@ from typing import Any
 
 Record = dict[str, Any]
 
+LEGAL_FORM = re.compile(r"株式会社|㈱|[(（]株[)）]")
 UNCERTAIN = 0.5
 WEAK = 0.5  # evidence that scores less is more likely wrong than right
 MOST_CAUSES, MOST_FORECASTS, MOST_UNCERTAIN, MOST_CUSTOM = 8, 5, 3, 3  # listed for one document
@@ -43,8 +45,14 @@ def day_of(record: Record) -> str:
     return (record.get("published") or "")[:10]
 
 
+def short_name(record: Record) -> str:
+    """Without 株式会社, under which half of all companies would sort."""
+    name = record.get("name") or ""
+    return LEGAL_FORM.sub("", name).strip() or name
+
+
 def company_of(record: Record) -> str:
-    return " ".join(str(part) for part in (record.get("company"), record.get("name")) if part)
+    return " ".join(str(part) for part in (record.get("company"), short_name(record)) if part)
 
 
 def citation(evidence: Record) -> str:

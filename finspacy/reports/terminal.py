@@ -39,7 +39,7 @@ class Terminal:
             margin = hanging or " " * cell_len(margin)
 
     def table(self, widths: Mapping[str, int], rows: Iterable[tuple[list[str], str | None]]) -> None:
-        """Each row has its style. A negative width aligns right. On a screen, the last two columns give way."""
+        """Each row has its style. A negative width aligns right. On a screen, the last two shrink."""
         sizes = list(widths.values())
         if self._live:
             room = shutil.get_terminal_size().columns - sum(abs(size) + 2 for size in sizes[:-2])

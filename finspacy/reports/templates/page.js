@@ -79,15 +79,15 @@ function unfold(details) {
   details.open = true;
 }
 
-// A place is an element's id, or a card's id and an offset in its text.
+// A place is an element's id. One in a card's text, such as d3-120, starts with the card's.
 function reveal(place) {
-  const [id, offset] = place.split("-");
-  const card = document.getElementById(id);
-  if (!card) return;
-  const text = offset && card.querySelector("details.text");
+  const [card, offset] = place.split("-");
+  const text = offset && document.getElementById(`${card}-text`);
   if (text) unfold(text);
-  const sentence = text && all("[data-start]", text).findLast((span) => Number(span.dataset.start) <= Number(offset));
-  const target = sentence || text || card;
+  const found = document.getElementById(place);
+  if (!found) return;
+  const sentence = found.closest(".sentence");
+  const target = sentence ?? found;
   target.classList.add("target");
   target.tabIndex = -1;
   target.focus({ preventScroll: true });

@@ -158,7 +158,7 @@ def test_a_published_workbook_is_compared_and_plotted(tmp_path):
     assert column(result, "published") == [20, 15, 25, 40]
     assert keyword(newspapers(), **options, compare_column="other").series[0].correlation == pytest.approx(-1)
     assert column(keyword(newspapers(), **options, period="quarter"), "published") == [20, 40]
-    legend = lxml.html.fromstring(output(result, "html")).xpath("//svg")[0].text_content()
+    legend = lxml.html.fromstring(output(result, "html")).xpath("//figcaption")[0].text_content()
     assert "公表" in legend and "r = 1.000" in legend
     with pytest.raises(FinspacyError, match="longer than a day"):
         keyword(newspapers(), compare=path, period="day")
@@ -256,3 +256,48 @@ def test_the_command_counts_keywords_without_a_model(tmp_path):
     assert [float(row["index"]) for row in csv.DictReader(io.StringIO(run.stdout))] == [100, 75, 125, 200]
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "undated 1" in run.stderr and "typer" in imported and not {"spacy", "torch"} & imported
+
+
+def about(published, *sentences):
+    """Each sentence is its text, its uncertainty, and its scores for trade and for disease."""
+    line = analysed(published, [(text, uncertainty) for text, uncertainty, *_ in sentences])
+    for span, (*_, trade, disease) in zip(line["sentences"], sentences, strict=True):
+        span["topics"] = {"trade": trade, "disease": disease}
+    return line
+
+
+def test_each_topic_has_a_series_of_its_own_uncertain_sentences(tmp_path):
+    lines = [
+        about("2020-04-01", ("感染の収束が見えない。", 0.6, 0.01, 0.45), ("関税は下がった。", 0.2, 0.19, 0)),
+        about("2020-05-01", ("先は読めない。", 0.9, 0.1, 0.1)),
+        about("2020-06-01", ("関税の行方は不透明だ。", 0.9, 0.8, 0)),
+    ]
+    result = finspacy.index(save(tmp_path / "lines.jsonl", lines), by="topic")
+    assert column(result, "topic") == ["trade"] * 3 + ["disease"] * 3
+    assert column(result, "rate") == [0, 0, 1, 0.5, 0, 0] and result.documents == 3
+    assert [s.peaks[0].documents[0]["sentence"][:2] for s in result.series] == ["関税", "感染"]
+    page = lxml.html.fromstring(output(result, "html"))
+    assert (
+        page.xpath("//h2/text()") == ["貿易・関税", "感染症"] and "集計した文書は3件" in page.text_content()
+    )
+
+
+def test_a_column_called_topic_is_still_the_users_own():
+    documents = [Document(POLICY, published="2024-01-01", meta={"Topic": "cars"})]
+    assert column(keyword(documents, by="topic"), "topic") == ["cars"]
+    with pytest.raises(FinspacyError, match="topics are learnt by the model"):
+        keyword(documents, by="fin_topic")
+
+
+def test_a_pipeline_without_topics_says_so(tmp_path, monkeypatch):
+    old = analysed("2024-01-05", [("先は読めない。", 0.8)])
+    monkeypatch.setattr("finspacy.batch.analyser.Analyser", lambda recipe: lambda documents: [old])
+    with pytest.raises(FinspacyError, match="has not learnt topics"):
+        finspacy.index(save(tmp_path / "lines.jsonl", [old]), by="topic")
+
+
+def test_the_index_as_a_workbook():
+    keyword(newspapers(), base="2024-Q1").write("xlsx", stream := io.BytesIO())
+    book = openpyxl.load_workbook(stream)
+    assert [cell.value for cell in book["index"]["B"]] == ["index", 100, 75, 125, 200]
+    assert book["cautions"]["A2"].value.startswith("Documents counted: 60")

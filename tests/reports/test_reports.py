@@ -1,64 +1,12 @@
-import csv
 import io
 import json
 import subprocess
 import sys
 
-import lxml.html
 import pytest
+from lines import FILING, analysis, brief, evidence, link, page, quote, relation, table, written
 
 import finspacy
-
-FILING = "売上高は、円安で輸出が伸びたため増加しました。"
-NOTE = "通期は増益を予想する。売上が伸びているからだ。為替は読めない。"
-
-
-def quote(text, part, offset=0):
-    return {"start": offset + text.index(part), "end": offset + text.index(part) + len(part), "text": part}
-
-
-def relation(text, cause, clue, effect, subject=None, offset=0):
-    parts = {"cause": cause, "clue": clue, "effect": effect, "subject": subject}
-    return {role: part and quote(text, part, offset) for role, part in parts.items()} | {"score": 0.9}
-
-
-def evidence(**changes):
-    found = relation(FILING, "円安で輸出が伸びた", None, "増加しました", "売上高", offset=100)
-    del found["clue"]
-    place = {"document": "q1", "source": "q1.pdf", "page": 3, "row": None, "heading": None}
-    who = {"company": "999A", "name": "青葉", "published": "2024-05-10T15:00:00+09:00"}
-    scores = {"similarity": 0.8, "relatedness": 0.4, "sentence": quote(FILING, FILING, 100)}
-    return found | place | who | scores | changes
-
-
-def analysis(**changes):
-    return {
-        "id": "f1",
-        "text": FILING,
-        "company": "999A",
-        "published": "2024-05-10",
-        "polarity": {"positive": 0.9, "neutral": 0.06, "negative": 0.04},
-        "uncertainty": 0.02,
-        "sentences": [quote(FILING, FILING) | {"salience": 1.0, "uncertainty": 0.02}],
-        "relations": [
-            relation(FILING, "円安", "で", "輸出が伸びた"),
-            relation(FILING, "円安で輸出が伸びた", "ため", "増加しました", "売上高"),
-        ],
-        "forecasts": [],
-    } | changes
-
-
-def brief(found=None, **changes):
-    weights = zip([f"{s}。" for s in NOTE.split("。")[:3]], (0.6, 0.3, 0.1), (0.1, 0.0, 0.9), strict=True)
-    forecast = {"forecast": quote(NOTE, "通期は増益を予想する"), "reason": quote(NOTE, "売上が伸びている")}
-    forecast |= {"score": 0.9, "evidence": [evidence()] if found is None else found, "no_evidence": "too old"}
-    sentences = [quote(NOTE, s) | {"salience": a, "uncertainty": b} for s, a, b in weights]
-    return analysis(id="n1", text=NOTE, sentences=sentences, relations=[], forecasts=[forecast]) | changes
-
-
-def link(number, parent, **changes):
-    return evidence(number=number, parent=parent, step=2 if parent else 1, tone=None) | changes
-
 
 STORED = {
     "id": "q1",
@@ -83,20 +31,6 @@ class Screen(io.BytesIO):
         return True
 
 
-def written(records, kind, format, stream=None, **options):
-    stream = stream or io.BytesIO()
-    finspacy.write(iter(records), kind, format, stream, **options)
-    return stream.getvalue().decode()
-
-
-def table(records, kind, **options):
-    return list(csv.DictReader(io.StringIO(written(records, kind, "csv", **options)[1:], newline="")))
-
-
-def page(records, kind, **options):
-    return lxml.html.fromstring(written(records, kind, "html", **options))
-
-
 @pytest.mark.parametrize("format", ["text", "jsonl", "csv", "html"])
 @pytest.mark.parametrize("kind", EXAMPLES)
 def test_every_kind_in_every_format(kind, format):
@@ -111,11 +45,11 @@ def test_absent_components_are_left_out(kind, format):
     bare = {"id": "bare", "text": "増収。\ud800", "company": None, "published": None}
     split = bare | {"sentences": [{"start": 0, "end": 3, "salience": None, "uncertainty": None}]}
     output = written([bare, split], kind, format, rows="documents")
-    assert output.count("bare") == 2 and "None" not in output
+    assert output.count("bare") >= 2 and "None" not in output
 
 
 def test_an_unknown_format_is_named():
-    with pytest.raises(finspacy.FinspacyError, match="text, jsonl, csv, html, not 'xml'"):
+    with pytest.raises(finspacy.FinspacyError, match="text, jsonl, csv, xlsx, html, not 'xml'"):
         written([], "analysis", "xml")
 
 
@@ -194,7 +128,8 @@ def test_csv_carries_columns_that_come_late_or_clash():
 
 def test_csv_has_a_row_for_each_forecast_with_all_its_evidence():
     rows = table([brief([evidence(), evidence(document="q2")]), brief([])], "brief")
-    assert [(r["evidence_document"], r["evidence2_document"]) for r in rows] == [("q1", "q2"), ("", "")]
+    assert [(r["evidence_document"], r["no_evidence"]) for r in rows] == [("q1", ""), ("", "too old")]
+    assert rows[0]["other_evidence"].endswith("増加しました (q2)") and len(rows[0]) < 20
 
 
 def test_csv_keeps_the_rows_before_a_failure():
@@ -223,8 +158,8 @@ def test_a_page_marks_nested_relations_in_the_unchanged_text():
 
 def test_a_card_marks_its_source_sentence_and_shades_the_note():
     card = page([brief()], "brief")
-    assert card.xpath("//blockquote/*[@class='effect']/text()") == ["増加しました"]
-    assert card.xpath("//main//*[contains(@class, 'sentence')]/@style") == [
+    assert card.xpath("//blockquote//*[@class='effect']/text()") == ["増加しました"]
+    assert card.xpath("//article//*[contains(@class, 'sentence')]/@style") == [
         f"--salience:{share}" for share in ("1.00", "0.71", "0.41")
     ]
 
@@ -236,5 +171,5 @@ def test_users_text_stays_text_in_a_page(kind):
         json.dumps(EXAMPLES[kind], ensure_ascii=False).replace("売上", json.dumps(markup)[1:-1])
     )
     tree = page([record | {"id": markup, "company": markup, "name": markup}], kind, title=markup)
-    assert len(tree.xpath("//script")) == 1 and not tree.xpath("//*[@src or @href]")
+    assert len(tree.xpath("//script")) == 1 and not tree.xpath("//*[@src or @href[not(starts-with(., '#'))]]")
     assert tree.xpath("//@data-company") == [markup]
