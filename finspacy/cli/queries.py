@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import finspacy
 from finspacy.cli.options import AsOf, Company, Days, Limit, Output, Store
-from finspacy.cli.output import counted, say, write_records
+from finspacy.cli.output import counted, write_records
 from finspacy.evidence.scope import LOOK_BACK_DAYS
 
 
@@ -20,8 +20,9 @@ def why(
     limit: Limit = 3,
 ) -> None:
     """The evidence for a reason."""
-    answer = finspacy.why(store, text, company=company, as_of=as_of, days=days or None, limit=limit)
-    _report(answer, "evidence", output, text)
+    with finspacy.EvidenceStore(store) as opened:
+        answer = finspacy.why(opened, text, company=company, as_of=as_of, days=days or None, limit=limit)
+    _report(answer, "evidence", output, text, opened.lang)
 
 
 def chain(
@@ -37,16 +38,18 @@ def chain(
 ) -> None:
     """What follows from an event, across companies."""
     filters = {"company": company, "as_of": as_of, "days": days or None}
-    answer = finspacy.chain(store, text, **filters, backwards=backwards, steps=steps, limit=limit)
-    _report(answer, "chain", output, text)
+    with finspacy.EvidenceStore(store) as opened:
+        answer = finspacy.chain(opened, text, **filters, backwards=backwards, steps=steps, limit=limit)
+    left_out = []
     if answer.left_out or not answer.is_complete:
-        count = counted(answer.left_out, "more link")
-        say(f"Left out: {count if answer.is_complete else f'at least {count}'}; raise --limit to see them.")
+        count = f"{'' if answer.is_complete else 'at least '}{counted(answer.left_out, 'more link')}"
+        left_out = [f"Left out: {count}; raise --limit to see them."]
+    _report(answer, "chain", output, text, opened.lang, *left_out)
 
 
-def _report(answer: Any, kind: str, output: Output, query: str) -> None:
-    write_records((found.to_dict() for found in answer), kind, output, title=query)
+def _report(answer: Any, kind: str, output: Output, query: str, lang: str, *cautions: str) -> None:
     if not answer:
-        say(f"No evidence: {answer.no_evidence}")
+        cautions = f"No evidence: {answer.no_evidence}", *cautions
     elif answer.caution:
-        say(f"Caution: {answer.caution}")
+        cautions = f"Caution: {answer.caution}", *cautions
+    write_records((found.to_dict() for found in answer), kind, output, query, cautions, lang)

@@ -14,7 +14,7 @@ from finspacy.cli.output import counted, say, write_records
 def list_documents(store: Store, output: Output, company: Company = None) -> None:
     """The documents in a store."""
     with finspacy.EvidenceStore(store) as opened:
-        write_records(opened.documents(company), "documents", output)
+        write_records(opened.documents(company), "documents", output, lang=opened.lang)
 
 
 def remove(

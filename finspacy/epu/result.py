@@ -68,7 +68,8 @@ class Index:
     @property
     def notes(self) -> list[str]:
         """What was counted and left out, and the correlations."""
-        left_out = f"empty {self.empty:,}, undated {self.undated:,}, duplicates {self.duplicates:,}"
+        empty = f"empty {self.empty:,}, " if self.empty else ""  # a table's reader counts its own blank rows
+        left_out = f"{empty}undated {self.undated:,}, duplicates {self.duplicates:,}"
         return [f"Documents counted: {self.documents:,}. Left out: {left_out}."] + [
             f"{series.group}: {note}" if self.by else note
             for series in self.series

@@ -101,7 +101,7 @@ def test_an_empty_text_is_not_a_calm_one():
 def test_undated_documents_and_duplicates_are_reported():
     documents = articles("2024-01", 1, 2, "A") + articles("2024-01", 1, 1, "B") + [Document(POLICY)]
     documents.append(Document(f" {documents[0].text}\n", "copy", published="2024/1/15", meta={"source": "A"}))
-    assert keyword(documents).notes[0] == "Documents counted: 3. Left out: empty 0, undated 1, duplicates 1."
+    assert keyword(documents).notes[0] == "Documents counted: 3. Left out: undated 1, duplicates 1."
     assert keyword(documents, keep_duplicates=True).documents == 4
 
 
