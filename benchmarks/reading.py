@@ -76,12 +76,16 @@ def write_pdf(path: Path, lines: list[str]) -> None:
     canvas.save()
 
 
+def ignore(message: object) -> None:
+    pass
+
+
 def measure(path: str) -> None:
     """The best of three readings, so that imports are not counted, and the peak memory of the process."""
     timings = []
     for _ in range(3):
         start = time.process_time()
-        characters = sum(len(document.text) for document in read(path, on_error=lambda error: None))
+        characters = sum(len(document.text) for document in read(path, on_error=ignore, on_left_out=ignore))
         timings.append(time.process_time() - start)
     # Unlike ru_maxrss, this does not start from the parent's peak.
     peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) // 1024

@@ -67,7 +67,8 @@ def read(
                 details = table.details(result, own_id) | given
                 if details.get("name", result.name) != result.name:
                     details["name_is_guessed"] = False
-                yield type(result)(**vars(result) | details | {"id": own_id})  # twice as fast as `replace`
+                details["id"] = own_id
+                yield type(result)(**vars(result) | details)  # twice as fast as `replace`
                 continue
             where = result.source if result.row is None else f"{result.source}, row {result.row}"
             result = InputError(f"{where}: past the limit of {MOST_CHARACTERS:,} characters in a document")

@@ -188,6 +188,7 @@ def test_unwrapping_loses_no_word(words, width):
         ("en", ["Profit rose to Rs. 450 crore from Rs. 390 crore."]),
         ("en", ["**Demand is weak.**", "Orders fell.", "_Costs rose._"]),
         ("en", ["Note 3. Leases"]),
+        ("en", ["See Note 7. Leases, to the statements, and Item 1A. Risk Factors of this report."]),
         (
             "en",
             ["We sued Norvik Ltda. (“Norvik”) in 2020 (N.Y. Sup. Ct. No. 4).", "See Note 3.", "Costs rose."],

@@ -31,6 +31,12 @@ PLACE_AND_VERB = re.compile(
     r"(?:is|was|were|has|had|will|also|remains|continues|grew|rose|fell|saw|led|[a-z]{3,}ed)\b"
 )
 SECTION_NUMBER = re.compile(r"(?i)\s{0,9}(?:note|item|part) (?:\d{1,2}[a-c]?|[ivx]{1,4})")
+# As in "See Note 7. Leases, to the statements" and "under Item 1A. Risk Factors of this report".
+CITED_SECTION = re.compile(r"\b(?:Note|Item)\s\d{1,2}[A-C]?$")
+SECTION_TITLE = re.compile(
+    r"""\s+["“]?(?!(?:The|A|An|In|On|As|At|For|Our|We|This|These|If|During|See|Refer)\b)[A-Z][\w’'-]+"""
+    r"""(?:[,–—]|\s(?:[A-Z(–—]|(?:and|of|for|to|in|under)\b)|(?:\s\w+){0,4}(?:\.?[”"]|, (?:for|to) ))"""
+)
 LONGEST_BRACKET = 100
 CLOSES = re.compile(r"[^()]*\)")
 DEFINED_NAME = re.compile(r"""\. \((?:the )?["“]""")
@@ -49,6 +55,8 @@ def sentence_ends(text: str) -> list[int]:
                 or TITLE.fullmatch(word)
                 or SECTION_NUMBER.fullmatch(text, ends[-1], stop.start())
             ):
+                continue
+            if CITED_SECTION.search(before) and SECTION_TITLE.match(text, stop.end()):
                 continue
             if word[:1].isupper() and len(word) <= 6 and _is_in_or_before_brackets(text, stop.start()):
                 continue
