@@ -17,6 +17,8 @@ SHARES = {
     "written_filings": 0.2,
     "written_hard_filings": 0.2,
     "written_news": 0.15,
+    "written_long_notes": 0.15,
+    "causal_ja_survey": 0.1,
     "written_market_notes": 0.15,
 }
 UNMOVED = ("facts", "scopes", "drivers", "clues")  # a record with such spans is left as it is

@@ -12,6 +12,8 @@ from finspacy.ml.layout import Layout
 from finspacy.pipeline.arrays import probabilities, sentence_targets
 from finspacy.pipeline.base import HeadPipe
 
+TOPIC_WEIGHT = 3  # few sentences have topics labelled
+
 
 class Uncertainty(HeadPipe):
     """The head gives logits [sentence], or [sentence, 1 + topic] with those of TOPICS, given uncertainty."""
@@ -43,7 +45,9 @@ class Uncertainty(HeadPipe):
         logits, topics = outputs[:, 0], outputs[:, 1:]
         loss = flag_loss(logits, sentence_targets(layout, labels, targets.uncertainty))
         if topics.shape[1]:
-            loss = loss + flag_loss(topics, sentence_targets(layout, labels, targets.topics, len(TOPICS)))
+            loss = loss + TOPIC_WEIGHT * flag_loss(
+                topics, sentence_targets(layout, labels, targets.topics, len(TOPICS))
+            )
         # A label for the whole document says that its most uncertain sentences are uncertain.
         docs, count = torch.as_tensor(layout.sentence_docs, device=rows.device), len(labels)
         peaks = group_sum(group_log_softmax(logits, docs, count).exp() * logits, docs, count)
