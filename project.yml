@@ -198,12 +198,18 @@ commands:
         python -m recipes package ${vars.lang} ${vars.work}/${vars.lang}/weights ${vars.work}/${vars.lang}/corpus/dev
         ${vars.models}/${vars.lang} --if-worse ${vars.if_worse} --gpu-id ${vars.gpu}
 
+  - name: wheel
+    help: Build the pipeline as a package of its own, ja_finspacy or en_finspacy
+    script:
+      - python -m spacy package ${vars.work}/${vars.lang}/pipeline ${vars.work}/${vars.lang} --build wheel --force
+    deps: ["${vars.work}/${vars.lang}/pipeline"]
+
   - name: english
     help: Run `teacher` and `all` with the settings of the shipped English weights
     script:
       - >-
         python -m spacy project run teacher . --vars.lang en --vars.gpu ${vars.gpu} --vars.work ${vars.work}
-        --vars.encoder distilbert/distilroberta-base --vars.transformer_batch 800 --vars.transformer_steps 600
+        --vars.encoder distilbert/distilroberta-base --vars.transformer_batch 800 --vars.transformer_steps 500
       - >-
         python -m spacy project run all . --vars.lang en --vars.gpu ${vars.gpu} --vars.work ${vars.work}
         --vars.general_vectors sentence-transformers/all-MiniLM-L6-v2 --vars.pretraining_steps 4500 --vars.steps 3000
