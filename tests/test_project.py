@@ -1,5 +1,6 @@
 """The training workflow, and what it ships."""
 
+import filecmp
 import json
 import shutil
 import subprocess
@@ -8,8 +9,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import safetensors.torch
 
 import finspacy
+from recipes.shipping import package
 
 ROOT = Path(__file__).parent.parent
 
@@ -21,7 +24,7 @@ def copy_of(names, folder):
 
 
 def test_smoke_workflow(tmp_path):
-    copy_of(["project.yml", "configs", "tests/fixtures"], tmp_path)
+    copy_of(["project.yml", "configs", "recipes", "tests/fixtures"], tmp_path)
     subprocess.run([sys.executable, "-m", "spacy", "project", "run", "smoke", tmp_path], check=True)
     work = tmp_path / "work" / "smoke"
     assert "pair_f1" in json.loads((work / "ja" / "metrics.json").read_text())["filings"]
@@ -46,3 +49,16 @@ def test_shipped_weights_are_small(lang):
     assert (
         0 < sum(path.stat().st_size for path in (ROOT / "finspacy" / "models" / lang).iterdir()) <= 15_000_000
     )
+
+
+def test_worse_weights_do_not_replace_better_ones(tmp_path):
+    shipped = ROOT / "finspacy" / "models" / "ja"
+    models, worse = (shutil.copytree(shipped, tmp_path / name) for name in ("models", "worse"))
+    causal = safetensors.torch.load_file(worse / "fin_causal.safetensors")
+    safetensors.torch.save_file({name: t * 0 for name, t in causal.items()}, worse / "fin_causal.safetensors")
+    dev = ROOT / "tests" / "fixtures" / "assets" / "labels" / "ja"
+    with pytest.raises(finspacy.FinspacyError, match="left as it is"):
+        package("ja", worse, dev, models)
+    assert filecmp.cmp(models / "fin_causal.safetensors", shipped / "fin_causal.safetensors", shallow=False)
+    package("ja", worse, dev, models, if_worse="replace")
+    assert filecmp.cmp(models / "fin_causal.safetensors", worse / "fin_causal.safetensors", shallow=False)

@@ -48,7 +48,7 @@ XBRL_METRICS = {
 def fact_sets(corpora: Corpora, lang: str) -> dict[str, list[Record]]:
     """Each set's name and its records, all from documents of the train split."""
     sets: dict[str, list[Record]] = defaultdict(list)
-    tables = _table_figures(corpora.assets) if lang == "ja" else {}
+    tables = _table_figures(corpora.assets) if lang == "ja" and corpora.reports else {}
     for report in corpora.reports.values():
         if report.split == "train":
             figures = tables[report.id] if lang == "ja" else _xbrl_figures(report.files[0])
