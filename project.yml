@@ -12,7 +12,7 @@ vars:
   # These are the Japanese settings. The `english` command below has the English ones.
   general_vectors: ja_ginza
   pretraining_steps: 7000
-  steps: 6000
+  steps: 7000
   distilled: "null"  # or the file that `distil` wrote
   distilled_passages: 0  # 0 is all of them
   if_worse: refuse  # or "replace": what `package` does with weights that score worse than those that ship
@@ -20,6 +20,7 @@ vars:
   encoder: tohoku-nlp/bert-base-japanese-v3
   questions: jaquad
   transformer_batch: 3200  # words
+  transformer_precision: auto
   transformer_steps: 1000
   question_steps: 200
   # The papers' experiments: paper, recorded (as in docs/papers) or tiny.
@@ -209,7 +210,8 @@ commands:
     script:
       - >-
         python -m spacy project run teacher . --vars.lang en --vars.gpu ${vars.gpu} --vars.work ${vars.work}
-        --vars.encoder distilbert/distilroberta-base --vars.transformer_batch 800 --vars.transformer_steps 500
+        --vars.encoder distilbert/distilroberta-base --vars.transformer_batch 800 --vars.transformer_steps 400
+        --vars.transformer_precision bfloat16 --vars.distilled_passages 6000
       - >-
         python -m spacy project run all . --vars.lang en --vars.gpu ${vars.gpu} --vars.work ${vars.work}
         --vars.general_vectors sentence-transformers/all-MiniLM-L6-v2 --vars.pretraining_steps 4500 --vars.steps 3000
@@ -230,6 +232,7 @@ commands:
         python -m finspacy.training train configs/transformer_${vars.lang}.cfg ${vars.work}/${vars.lang}/transformer
         --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
         --paths.encoder ${vars.encoder} --training.batcher.size ${vars.transformer_batch}
+        --components.fin_transformer.model.precision ${vars.transformer_precision}
         --steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
     deps: ["configs/transformer_${vars.lang}.cfg", "${vars.work}/${vars.lang}/corpus"]
     outputs: ["${vars.work}/${vars.lang}/transformer/pipeline"]
@@ -272,6 +275,7 @@ commands:
         --paths.train ${vars.work}/${vars.lang}/corpus/train --paths.dev ${vars.work}/${vars.lang}/corpus/dev
         --paths.start ${vars.work}/${vars.lang}/transformer/first_step/model-last
         --paths.encoder ${vars.encoder} --training.batcher.size ${vars.transformer_batch}
+        --components.fin_transformer.model.precision ${vars.transformer_precision}
         --steps ${vars.transformer_steps} --gpu-id ${vars.gpu}
     deps:
       - configs/transformer_${vars.lang}.cfg

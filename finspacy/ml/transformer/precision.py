@@ -22,8 +22,10 @@ def check_precision(precision: str) -> None:
 def number_format(precision: str, device: torch.device, learning: bool) -> torch.dtype:
     on_gpu = device.type == "cuda"
     chosen = FORMATS.get(precision) or _fastest(on_gpu)
-    # Gradients vanish in float16, and on a CPU bfloat16's cache of kernels grows by gigabytes in training.
-    return torch.float32 if learning and not (on_gpu and chosen == torch.bfloat16) else chosen
+    # Gradients vanish in float16. On a CPU, training in bfloat16 can be four times as fast, but its cache of
+    # kernels grows by gigabytes, so it has to be asked for.
+    can_learn = chosen == torch.bfloat16 and (on_gpu or precision == "bfloat16")
+    return torch.float32 if learning and not can_learn else chosen
 
 
 def _fastest(on_gpu: bool) -> torch.dtype:
