@@ -1,7 +1,7 @@
 """A document at a glance: the whole company's results, its guidance, and the themes that moved it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import prod
 from typing import Any
 
@@ -19,8 +19,14 @@ GUIDANCE_ORDER = (
     "other",
 )
 SAME_FIGURE = 0.01  # prose may round one figure in two ways
-LEAST_FIGURE = 0.3
+SURE = 0.6  # a fact's score
+LEAST_SHARE = 0.85  # of the largest sales figure; one that is smaller belongs to a part of the company
+NEARBY, OPENING = 400, 1500  # characters
+# What multiplies a figure's support, which is the sum of its mentions' scores.
+BESIDE_TOTAL, BESIDE_PART, ALSO_A_PART, FIRST = 2.0, 0.3, 0.7, 1.3
+LEAST_FIGURE = 0.5
 LEAST_GUIDANCE = 0.4
+UNEXPLAINING = 0.7  # the weight of a driver that is tied to no fact
 LEAST_THEME = 0.5
 
 
@@ -29,23 +35,42 @@ def summarise(
 ) -> Summary:
     """What the file `stated` in XBRL or a table wins."""
     stated = stated or {}
-    summary: Any = {
-        metric: _stated_figure(stated[metric]) if stated.get(metric) else _figure_in_text(facts, metric)
-        for metric in SUMMARY_METRICS
-    }
+    summary: Any = _figures_in_text(facts)
+    for metric in SUMMARY_METRICS:
+        if stated.get(metric):
+            summary[metric] = _stated_figure(stated[metric], summary[metric])
     guidance = stated.get("guidance") or _guidance(facts)
-    return summary | {"guidance": guidance, "themes": _themes(drivers) or None}
+    return summary | {"guidance": guidance, "themes": _themes(facts, drivers) or None}
 
 
 def direction_of(change: float) -> Direction:
     return "up" if change > 0 else "down" if change < 0 else "flat"
 
 
-def _stated_figure(figure: Mapping[str, Any]) -> Figure:
+def is_result(fact: FactRecord) -> bool:
+    """Whether it is about the period that the document reports."""
+    return fact["status"] == "actual" and not fact["earlier_period"] and fact["speaker"] == "company"
+
+
+def is_same_figure(one: FactRecord, other: FactRecord) -> bool:
+    if one["metric"] != other["metric"] or one["value"] is None or other["value"] is None:
+        return False
+    return abs(one["value"] - other["value"]) <= SAME_FIGURE * abs(other["value"])
+
+
+def _is_compared(fact: FactRecord) -> bool:
+    return bool(fact["read_from"]["change"] or fact["read_from"]["previous"])
+
+
+def _stated_figure(figure: Mapping[str, Any], in_text: Figure | None) -> Figure:
+    """A table may leave the comparison to the prose."""
     value, previous, percent = figure["value"], figure["previous_value"], figure["change_percent"]
     # Rounded figures can be equal where the percentage still shows a change.
     change = percent if previous is None or (previous == value and percent) else value - previous
     direction = None if change is None else direction_of(change)
+    if in_text and (in_text["value"] is None or abs(in_text["value"] - value) <= SAME_FIGURE * abs(value)):
+        if direction is None or (percent is None and direction == in_text["direction"]):
+            direction, percent = in_text["direction"], in_text["change_percent"]
     return {"value": value, "direction": direction, "change_percent": percent, "source": figure["source"]}
 
 
@@ -54,31 +79,91 @@ def _any_of(scores: Sequence[float]) -> float:
     return 1 - prod(1 - score for score in scores)
 
 
-def _figure_in_text(facts: Sequence[FactRecord], metric: str) -> Figure | None:
-    """The figure that the text supports best, with what any of its mentions says of its change."""
-    results = [
-        f for f in facts if f["metric"] == metric and f["status"] == "actual" and not f["earlier_period"]
+def _figures_in_text(facts: Sequence[FactRecord]) -> dict[str, Figure | None]:
+    results = [f for f in facts if f["metric"] in SUMMARY_METRICS and is_result(f)]
+    sales = [fact for fact in results if fact["metric"] == "sales" and fact["value"]]
+    total = _best_mentions(_weighed(_possible_totals(sales), results, lambda _: 1))
+
+    def company(fact: FactRecord) -> float:
+        """An operating profit is most likely that of whoever's sales were given just before it."""
+        before = [other for other in sales if 0 < fact["span"][0] - other["span"][0] < NEARBY]
+        if not total or not before or fact["metric"] != "operating_profit":
+            return 1
+        return BESIDE_TOTAL if is_same_figure(before[-1], total[0]) else BESIDE_PART
+
+    figures = {}
+    for metric in SUMMARY_METRICS:
+        own = [fact for fact in results if fact["metric"] == metric and fact["scope"] is None]
+        own = _bottom_lines(own) if metric == "net_profit" else own
+        mentions = total if metric == "sales" else _best_mentions(_weighed(own, results, company))
+        figures[metric] = _figure(
+            mentions + _directions(own) if all(f["direction"] is None for f in mentions) else mentions
+        )
+    return figures
+
+
+def _possible_totals(sales: Sequence[FactRecord]) -> list[FactRecord]:
+    """The whole is larger than its parts. Only a headline may be smaller, as a quarter is than its year."""
+    largest = max(
+        (fact["value"] or 0 for fact in sales if fact["score"] >= SURE and _is_compared(fact)), default=0
+    )
+    headline = sales[0] if sales and sales[0]["span"][0] < OPENING else None
+    return [
+        fact
+        for fact in sales
+        if fact["scope"] is None and ((fact["value"] or 0) >= LEAST_SHARE * largest or fact is headline)
     ]
-    own = [fact for fact in results if fact["scope"] is None]
-    groups: dict[float, list[FactRecord]] = defaultdict(list)
-    for fact in own:
-        if (value := fact["value"]) is not None:
-            same = next((other for other in groups if abs(other - value) <= SAME_FIGURE * abs(other)), value)
-            groups[same].append(fact)
-    supported = [group for group in groups.values() if _any_of([f["score"] for f in group]) >= LEAST_FIGURE]
-    mentions = max(supported, key=lambda group: sum(fact["score"] for fact in group), default=None)
-    if mentions is None:
-        mentions = [f for f in own if f["value"] is None and f["direction"] and f["score"] >= LEAST_FIGURE]
-        if len({fact["direction"] for fact in mentions}) != 1:
-            return None
-    # A direction that comes with a figure is the surest.
-    mentions.sort(key=lambda f: (f["change_percent"] is None and f["previous_value"] is None, -f["score"]))
+
+
+def _bottom_lines(profits: Sequence[FactRecord]) -> list[FactRecord]:
+    """A group's net profit comes before the owners' share of it, which has the longer name and is the one meant."""
+
+    def is_share(share: FactRecord, whole: FactRecord) -> bool:
+        is_longer = share["item"][1] - share["item"][0] > whole["item"][1] - whole["item"][0]
+        return is_longer and 0 < share["span"][0] - whole["span"][0] < NEARBY and share["value"] is not None
+
+    return [fact for fact in profits if not any(is_share(o, fact) for o in profits if o["score"] >= SURE)]
+
+
+def _weighed(
+    facts: Sequence[FactRecord], results: Sequence[FactRecord], weight: Callable[[FactRecord], float]
+) -> list[tuple[float, list[FactRecord]]]:
+    """The mentions of each figure, after their support. A figure that is also given as a segment's has less."""
+    groups: list[list[FactRecord]] = []
+    for fact in (fact for fact in facts if fact["value"] is not None):
+        if same := next((group for group in groups if is_same_figure(group[0], fact)), None):
+            same.append(fact)
+        else:
+            groups.append([fact])
+    weighed = []
+    for number, group in enumerate(groups):
+        support = sum(fact["score"] * weight(fact) for fact in group)
+        is_shared = any(other["scope"] and is_same_figure(other, group[0]) for other in results)
+        weighed.append((support * (ALSO_A_PART if is_shared else 1) * (1 if number else FIRST), group))
+    return weighed
+
+
+def _best_mentions(weighed: Sequence[tuple[float, list[FactRecord]]]) -> list[FactRecord]:
+    support, mentions = max(weighed, key=lambda pair: pair[0], default=(0, []))
+    return mentions if support >= LEAST_FIGURE else []
+
+
+def _directions(facts: Sequence[FactRecord]) -> list[FactRecord]:
+    """The facts that have a direction and no figure, if they agree."""
+    found = [f for f in facts if f["value"] is None and f["direction"] and f["score"] >= SURE]
+    return found if len({fact["direction"] for fact in found}) == 1 else []
+
+
+def _figure(mentions: Sequence[FactRecord]) -> Figure | None:
+    """With what any of its mentions says of its change. A direction that comes with a figure is the surest."""
+    if not mentions:
+        return None
+    ranked = sorted(mentions, key=lambda f: (f["value"] is None, not _is_compared(f), -f["score"]))
+    percentages = (fact["change_percent"] for fact in ranked)
     return {
-        "value": mentions[0]["value"],
-        "direction": next((fact["direction"] for fact in mentions if fact["direction"]), None),
-        "change_percent": next(
-            (f["change_percent"] for f in mentions if f["change_percent"] is not None), None
-        ),
+        "value": ranked[0]["value"],
+        "direction": next((fact["direction"] for fact in ranked if fact["direction"]), None),
+        "change_percent": next((percent for percent in percentages if percent is not None), None),
         "source": "text",
     }
 
@@ -97,11 +182,18 @@ def _guidance(facts: Sequence[FactRecord]) -> str | None:
     return "new" if any(f["read_from"]["revision"] == "new" and is_guidance(f) for f in facts) else None
 
 
-def _themes(drivers: Sequence[DriverRecord]) -> dict[str, str]:
+def _themes(facts: Sequence[FactRecord], drivers: Sequence[DriverRecord]) -> dict[str, str]:
+    """A driver counts in full where it explains a result, and not at all where it explains something else."""
+    weights: dict[int, float] = {}
+    for fact in facts:
+        counts = is_result(fact) and fact["metric"] not in ("balance_sheet", "cash_flow")
+        for start in (driver["span"][0] for driver in fact["drivers"]):
+            weights[start] = max(weights.get(start, 0), counts)
     scores: dict[tuple[str, str], list[float]] = defaultdict(list)
     for driver in drivers:
         if driver["theme"] and driver["status"] == "actual":
-            scores[driver["theme"], driver["sign"]].append(driver["score"])
+            weight = weights.get(driver["span"][0], UNEXPLAINING)
+            scores[driver["theme"], driver["sign"]].append(weight * driver["score"])
     themes: dict[str, str] = {}
     for (theme, sign), some in scores.items():
         if _any_of(some) >= LEAST_THEME:

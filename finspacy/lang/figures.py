@@ -41,6 +41,19 @@ class FigureReader:
                 return other._replace(movement=other.movement or change.movement)
         return change
 
+    def comparison(self, value: Amount, following: Amount) -> str | None:
+        """What the notation makes of the amount after a value: its "change", its "previous" value, or neither."""
+        found = self.rules.comparison and self.rules.comparison.fullmatch(
+            self.text, value.end, following.start
+        )
+        if not found:
+            return None
+        if found["change"]:
+            return (
+                "change" if following.movement or following.is_ratio or following.unit == "multiple" else None
+            )
+        return "previous" if following.unit == value.unit and not following.movement else None
+
     def read(
         self,
         item: str,
@@ -49,8 +62,12 @@ class FigureReader:
         change: Amount | None,
         previous: Amount | None,
         movement: int | None,
+        is_revision: bool = False,
     ) -> Figures:
-        """`movement` is what the words alone suggest. Figures that show another overrule it."""
+        """`movement` is what the words alone suggest. Figures that show another overrule it.
+
+        In a revision, `previous` is the old forecast, and `change` is usually on the year before.
+        """
         can_be_loss = metric in CAN_BE_LOSS
         is_loss = can_be_loss and bool(self.rules.loss.search(item))
         now = self._signed(value, metric, is_loss)
@@ -62,13 +79,13 @@ class FigureReader:
         if value and previous and (value.unit, value.currency) != (previous.unit, previous.currency):
             before = None
         percent, written = _change(change, is_loss)
-        if now is not None and before is not None:
+        if now is not None and before is not None and not is_revision:
             compared = (now > before) - (now < before)
             if written is None or is_loss:
                 written = compared
             elif compared == -written:
                 before = None
-        movement = movement if written is None else written
+        movement = movement if written is None and not is_revision else written
         money = next((amount for amount in (value, previous) if amount and amount.unit == "money"), None)
         if not money or (value and value is not money):
             now = before = None

@@ -87,9 +87,12 @@ class FactsHead(nn.Module):
         """From the encoder's [token, any width]: the head's own [token, width], and logits [token, tag]."""
         keys = np.concatenate([doc.to_array(LOWER) for doc in layout.docs])
         hashed = ((keys[:, None] >> HASH_SHIFTS) % WORD_ROWS).astype(np.int64)
-        words = embedding_bag(torch.as_tensor(hashed, device=rows.device), self.words, mode="sum")
+        places = torch.as_tensor(hashed, device=rows.device)
         if self.training:
-            words = words * (torch.rand_like(words[:, :1]) > self.dropout.p)
+            # An unseen word shares its rows with others, so the head must learn to doubt them.
+            is_unseen = torch.rand(len(places), 1, device=rows.device) < self.dropout.p
+            places = torch.where(is_unseen, torch.randint_like(places, WORD_ROWS), places)
+        words = embedding_bag(places, self.words, mode="sum")
         tokens = (self.project(self._drop(rows)).float() + self.widen(words * WORD_GAIN)).relu_()
         return tokens, self.tagger(tokens).float()
 

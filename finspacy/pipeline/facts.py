@@ -11,6 +11,7 @@ from torch import Tensor
 from finspacy.annotations import DOCUMENT, DriverRecord, FactRecord, Labels, results_of, set_facts
 from finspacy.annotations.facts import FACT_LABELS
 from finspacy.annotations.summary import summarise
+from finspacy.annotations.totals import free_totals
 from finspacy.errors import PipelineError
 from finspacy.ml.layout import Layout
 from finspacy.pipeline.arrays import probabilities
@@ -68,6 +69,7 @@ class Facts(HeadPipe):
 
     def write(self, doc: Doc, result: Found | None) -> None:
         found = result or Found([], [])
+        free_totals(found.facts)
         stated = results_of(doc).get(DOCUMENT, {}).get("stated")
         set_facts(doc, found.facts, found.drivers, summarise(*found, stated))
 

@@ -11,7 +11,7 @@ from finspacy.annotations.facts import DRIVER_LABELS, FACT_LABELS
 from finspacy.lang.amounts import Amount
 from finspacy.lang.figures import FigureReader
 from finspacy.ml.facts import DRIVER_COLUMNS, FACT_COLUMNS, Scores
-from finspacy.ml.facts_pairs import CHANGE, DRIVER, NONE, SCOPE, SLOTS, VALUE, Mentions
+from finspacy.ml.facts_pairs import CHANGE, DRIVER, NONE, PREVIOUS, SCOPE, SLOTS, VALUE, Mentions
 from finspacy.pipeline.arrays import probabilities
 from finspacy.pipeline.facts_mentions import Tagged, Texts
 
@@ -19,6 +19,7 @@ MOVEMENTS = {"up": 1, "flat": 0, "down": -1, None: None}
 DIRECTIONS = {movement: direction for direction, movement in MOVEMENTS.items()}
 REVISED = {"raised": "up", "cut": "down"}
 SURE_THEME = 0.55
+COMPARISONS = {"change": CHANGE, "previous": PREVIOUS, None: None}
 LINKED = 0.4  # the probability from which a driver explains a fact
 
 
@@ -83,7 +84,7 @@ def read_facts(
     for i, slot in np.argwhere(explains).tolist():
         if driver := drivers[members[i, SLOTS["drivers"][slot]]]:
             linked[i].append(driver)
-    docs = texts.docs_of(items.spans)
+    docs, amount_docs = texts.docs_of(items.spans), texts.docs_of(mentions.amounts)
     readers = {doc: FigureReader(texts.texts[doc], texts.rules) for doc in set(docs)}
     rows = zip(
         docs,
@@ -96,17 +97,12 @@ def read_facts(
     )
     for i, (doc, item, labels, scope, numbers, score) in enumerate(rows):
         metric, status, revision = (labels[name].label for name in ("metric", "status", "revision"))
-        value, change, previous = (None if number < 0 else texts.amounts[number] for number in numbers)
         reader, direction = readers[doc], labels["direction"].label
-        if change:
-            change = reader.percentage_of(
-                change, _neighbours(texts, mentions, numbers[CHANGE], value, previous)
-            )
-        # A revision's direction says nothing about the change on the year.
-        movement = None if revision in REVISED else MOVEMENTS[direction]
-        figures = reader.read(reader.text[item[0] : item[1]], metric, value, change, previous, movement)
-        if revision in REVISED and not change and figures.movement:
-            revision = "raised" if figures.movement > 0 else "cut"
+        value, change, previous = _with_notation(texts, amount_docs, reader, numbers)
+        name = reader.text[item[0] : item[1]]
+        figures = reader.read(
+            name, metric, value, change, previous, MOVEMENTS[direction], revision in REVISED
+        )
         fact: Any = {
             "span": [item[0], ends[i]],
             "item": item,
@@ -147,16 +143,28 @@ def _amounts(links: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.nda
     return amounts, np.where(amounts[:, VALUE] < 0, 1, likelihoods[:, VALUE])
 
 
-def _neighbours(texts: Texts, mentions: Mentions, number: int, *taken: Amount | None) -> list[Amount]:
-    """The amounts after and before this one, in its sentence."""
-    sentence_of = texts.layout.token_sentences
-    return [
-        texts.amounts[other]
-        for other in (number + 1, number - 1)
-        if 0 <= other < len(texts.amounts)
-        and texts.amounts[other] not in taken
-        and sentence_of[mentions.amounts[other, 0]] == sentence_of[mentions.amounts[number, 0]]
-    ]
+def _with_notation(
+    texts: Texts, docs: list[int], reader: FigureReader, numbers: list[int]
+) -> list[Amount | None]:
+    """The value, change and previous value. Where the notation itself ties amounts together, it wins.
+
+    `numbers` are their places among the batch's amounts, and `docs` has the Doc of each of those.
+    """
+
+    def is_beside(number: int, other: int) -> bool:
+        return 0 <= other < len(docs) and docs[other] == docs[number]
+
+    value = numbers[VALUE]
+    if value >= 0 and is_beside(value, value + 1):
+        role = COMPARISONS.get(reader.comparison(texts.amounts[value], texts.amounts[value + 1]))
+        if role and (role == PREVIOUS or numbers[role] < 0):
+            numbers = [value + 1 if i == role else -1 if n == value + 1 else n for i, n in enumerate(numbers)]
+    chosen = [None if number < 0 else texts.amounts[number] for number in numbers]
+    if change := chosen[CHANGE]:
+        near = (numbers[CHANGE] + 1, numbers[CHANGE] - 1)
+        others = [texts.amounts[n] for n in near if n not in numbers and is_beside(numbers[CHANGE], n)]
+        chosen[CHANGE] = reader.percentage_of(change, others)
+    return chosen
 
 
 def _scopes(texts: Texts, mentions: Mentions, links: np.ndarray, members: np.ndarray) -> list[Choice]:

@@ -4,6 +4,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import lxml.html
@@ -11,18 +12,29 @@ import srsly
 
 from finspacy.annotations import Record
 from finspacy.lang import rules_for
-from recipes.corpora.facts_figures import LINE_ITEMS, Known, figure_passages
+from recipes.corpora.facts_figures import LINE_ITEMS, LONGEST_HEADING, Known, figure_passages
 from recipes.corpora.reports import Report
 from recipes.corpora.sources import Corpora
 
-# For each language: the headings that open the risk factors, and those that close them.
+# For each language: the headings that open the risk factors (in Japanese, those of the climate first), and those that close them.
 RISK_SECTIONS = {
-    "ja": (re.compile(r".{0,4}【事業等のリスク】"), re.compile(r".{0,4}【経営者による")),
+    "ja": (
+        re.compile(r".{0,4}【(?:サステナビリティに関する|事業等のリスク】)"),
+        re.compile(r".{0,4}【経営者による"),
+    ),
     "en": (re.compile(r"(?i)item 1a\W*risk factors\W*$"), re.compile(r"(?i)item (?:1b|2)\b")),
 }
 ECONOMY = re.compile(r"当(?:連結会計|事業)?(?:年度|期).{0,40}(?:わが国|我が国|世界|日本|国内)の?経済")
+THEME_WORDS = re.compile(
+    r"為替|円[安高]|原[材燃]?料|コスト|価格|人件費|中国|(?i:currenc|price|cost|wage|china)"
+)
+OWN_RECORD = re.compile(r"ました|(?i:\b(?:was|were|experienced)\b)")
+MAY_BE_SCOPE = re.compile(r"事業\W*$|部門|セグメント|分野|(?i:segment)")
 OWN_RESULTS = re.compile(r"当社|当行|当グループ|売上|増収|減収|増益|減益")
 WITHOUT_DRIVERS = (
+    re.compile(
+        r"^(?!.*(?:売上[高収]|営業利益|経常利益|増[収益]|減[収益])).*(?:のれん|換算差額|換算調整|残高)[がは].*(?:増加|減少)し.*。$"
+    ),
     re.compile(
         r"^[^。]{0,30}(?:総資産|[純動定]資産|負債|資産合計|資本合計)(?:合計|の残高|の部)?[はに].*(?:増加|減少).*。$"
     ),
@@ -32,7 +44,7 @@ WITHOUT_DRIVERS = (
     ),
     re.compile(r"^(?:Net c|C)ash (?:flows? )?(?:provided|used|from).*(?:due|driven|reflect).*\.$"),
 )
-PASSAGES_WITHOUT_FACTS = 5  # of each report
+PASSAGES_WITHOUT_FACTS = 8  # of each report
 LONGEST_PASSAGE = {"ja": 300, "en": 900}
 CHABSA_DIRECTIONS = {"positive": "up", "negative": "down"}
 XBRL_METRICS = {
@@ -107,25 +119,33 @@ def _xbrl_figures(path: Path) -> list[Known]:
 def _without_facts(report: Report, lang: str) -> Iterator[Record]:
     """Risk factors and the state of the economy name every theme, but hold no fact and no driver."""
     (opens, closes), inside, risks = RISK_SECTIONS[lang], False, []
-    for paragraph in report.paragraphs:
+    for above, paragraph in pairwise(report.paragraphs):
         inside = bool(opens.match(paragraph)) or (inside and not closes.match(paragraph))
-        if inside and _is_plain(paragraph, lang):
-            risks.append(paragraph)
+        if inside and _is_plain(paragraph, lang) and not OWN_RECORD.search(paragraph):
+            is_heading = len(above) < LONGEST_HEADING and not MAY_BE_SCOPE.search(above)
+            risks.append(f"{above}\n\n{paragraph}" if is_heading else paragraph)
     economy = [p for p in report.paragraphs if ECONOMY.match(p) and not OWN_RESULTS.search(p)]
-    chosen: Sequence[str] = random.Random(report.id).sample(risks, min(len(risks), PASSAGES_WITHOUT_FACTS))
+    chosen = _sample(report, risks, PASSAGES_WITHOUT_FACTS)
     for text in (*economy[:1], *chosen):
         yield {"text": text, "facts": [], "drivers": [], "scopes": []}
     # What moved the balance sheet or the cash flow is no driver, and nor is a plan.
     for pattern in WITHOUT_DRIVERS:
         found = [p for p in report.paragraphs if len(p) < LONGEST_PASSAGE[lang] and pattern.search(p)]
-        for text in random.Random(report.id).sample(found, min(len(found), 2)):
+        for text in _sample(report, found, 2):
             yield {"text": text, "drivers": []}
+
+
+def _sample(report: Report, passages: Sequence[str], count: int) -> list[str]:
+    """Three in four are among those that name a theme, as far as there are any."""
+    shuffled = random.Random(report.id).sample(passages, len(passages))
+    themed = [text for text in shuffled if THEME_WORDS.search(text)][: count - count // 4]
+    return list(dict.fromkeys(themed + shuffled))[:count]
 
 
 def _is_plain(paragraph: str, lang: str) -> bool:
     has_figures = rules_for(lang).amounts.find(paragraph, 0, len(paragraph))
     return (
-        40 < len(paragraph) < LONGEST_PASSAGE[lang]
+        10 < len(paragraph) < LONGEST_PASSAGE[lang]
         and not has_figures
         and not rules_for(lang).is_foreign(paragraph)
     )

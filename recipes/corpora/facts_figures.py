@@ -38,6 +38,7 @@ NOT_A_SEGMENT = re.compile(
 )
 PAST_TENSE = re.compile(r"(?:ました|なった|あった|なっております|なりました)。$")
 FORECAST = re.compile(r"(?:を|と)(?:見込|予想|計画|目指|目標と|予定)[しんすみ][^、。]{0,8}。$")
+TARGET = re.compile(r"目標|見通し|予想")
 SEGMENT_HEADING = re.compile(
     r"(?:[（(]?[\dA-Za-zａ-ｚア-ンⅰ-ⅹ][)）.．]|[①-⑳・●■◆○])?\s*[（(\[［【〔＜<〈《「]?\s*"
     r"(?P<name>[\w・&＆、／/ ]{2,20}?)\s*[）)\]］】〕＞>〉》」]?"
@@ -47,7 +48,9 @@ GENERAL_HEADING = re.compile(
 )
 MAY_GIVE_DIRECTION = re.compile(r"[増減回改悪高低伸転比前好堅調拡縮落苦不修+＋△▲](?<!売上高)(?<!受注高)")
 SUMS_UP = re.compile(r"結果|以上|当セグメント|当事業|同事業|当部門")
-CONTEXT_CHARACTERS = 600
+LONGEST_HEADING = 50
+OUTLINE_PARAGRAPHS = 20
+CONTEXT_CHARACTERS = 450
 PASSAGE_CHARACTERS = 2_500
 
 
@@ -64,7 +67,14 @@ def figure_passages(
     paragraphs: Sequence[str], figures: Sequence[Known], lang: str
 ) -> Iterator[dict[str, Any]]:
     """Each run of paragraphs that state figures, after some of the text that leads up to it."""
-    stating = [i for i, text in enumerate(paragraphs) if _facts(text, figures, lang)]
+    stating = [
+        i
+        for i, text in enumerate(paragraphs)
+        if _facts(text, figures, lang)
+        or (
+            len(text) < LONGEST_HEADING and LINE_ITEMS[lang].search(text) and TARGET.search(paragraphs[i - 1])
+        )
+    ]
     done = 0
     for first in stating:
         if first < done:
@@ -75,8 +85,22 @@ def figure_passages(
         for later in stating:
             if later >= done and len("".join(paragraphs[start : later + 1])) < PASSAGE_CHARACTERS:
                 done = later + 1
-        text = "\n\n".join(paragraphs[start:done])
-        yield {"text": text, "facts": _facts(text, figures, lang), "incomplete": ["facts"]}
+        text = "\n\n".join(
+            [*_outline(paragraphs[max(start - OUTLINE_PARAGRAPHS, 0) : start]), *paragraphs[start:done]]
+        )
+        if facts := _facts(text, figures, lang):
+            yield {"text": text, "facts": facts, "incomplete": ["facts"]}
+
+
+def _outline(paragraphs: Sequence[str]) -> list[str]:
+    """The headings further up, with a short sentence under each, since any of them may look like a scope."""
+    kept: list[str] = []
+    for text in paragraphs:
+        if len(text) < LONGEST_HEADING and not text.endswith(("。", ".")):
+            kept.append(text)
+        elif kept and not kept[-1].endswith("。") and 0 <= text.find("。") < 2 * LONGEST_HEADING:
+            kept.append(text[: text.index("。") + 1])
+    return kept[-8:]
 
 
 def _facts(text: str, figures: Sequence[Known], lang: str) -> list[dict[str, Any]]:
@@ -173,7 +197,9 @@ def _japanese_fact(
     if len(levels) != 1 or item.string[item.end()] in "のがをに":
         return None
     value, total = levels[0], next((known for known in figures if known.metric == item.lastgroup), None)
-    if FORECAST.search(sentence) and not re.search("ましたが|実績", sentence):
+    above = item.string[max(item.start() - 60, 0) : item.start()]
+    is_target = TARGET.search(above) and not re.search("実績|ました|比|期は", above + sentence)
+    if (is_target or FORECAST.search(sentence)) and not re.search("ましたが|実績", sentence):
         return {"status": "forecast", "value": _bounds(value)}
     is_result = PAST_TENSE.search(sentence) and not NOT_A_SEGMENT.search(sentence)
     if not is_result or total is None or item.lastgroup not in ("sales", "operating_profit"):

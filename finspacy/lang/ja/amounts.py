@@ -55,7 +55,7 @@ AMOUNT = re.compile(
 ARROW = re.compile(r"\s?(?:→|⇒|->|から)\s?")
 RANGE = re.compile(r"\s?[～〜~–－-]\s?")
 # The rest of a number: in kanji, before a stray 円, or on the line above.
-STARTED_EARLIER = re.compile(r"(?:[数十百千万億兆一二三四五六七八九]|[万億]円|\d[,，.．]?\r?\n)\Z")
+STARTED_EARLIER = re.compile(r"(?:[数十百千万億兆一二三四五六七八九]|[万億兆]円|\d[,，.．]?\r?\n)\Z")
 VAGUE_AFTER = re.compile(r"台|\d")  # 100億円台; 3割5分
 OTHER_COUNTER = re.compile(r"(?![増減超強弱程規前以])[一-鿿ァ-ヿA-Za-z㎡]")
 # The word may come after a second figure for the same change: 245億円（3.2％）増.
@@ -68,6 +68,7 @@ AS_SUM = re.compile(r"\s?[（(、 ]\s?\d[\d,，.十百千万億兆]*\s?円")  # 
 COMPARED = re.compile(r"(?:比|同|対前年(?:同期)?|比[はで])[\s:：]*$")
 LAST_YEARS = re.compile(r"前(?:期|年度?|年同期|連結会計年度)(?:実績)?は?[\s:：]*$")  # 前期△3億円 is a level
 STANDS_ALONE = re.compile(r"\s?(?:[）)、，,。]|と|程度|前後|の(?![改悪])|で|に|$)")
+LABEL_OF_PERCENTAGE = re.compile(r"(構成比|進捗率|達成率|比)[\s:：]*[△▲+＋]?\d")
 LEAST_RATIO = 50  # a bare 前期比12％ may be a rise of 12% or a fall of 88%
 
 LOSS = re.compile(r"損失|赤字|欠損|(?:営業|経常|最終|純)損(?!益)")
@@ -130,7 +131,9 @@ def _amount(match: re.Match[str], unit_from: re.Match[str]) -> Amount | None:
     is_ratio = False
     if unit == "percent" and not movement and STANDS_ALONE.match(text, end):
         is_ratio = bool(COMPARED.search(text, max(start - 8, 0), start))
-        if is_ratio and number is not None and number < LEAST_RATIO:
+        # 同 repeats the last label, which may be another rate: 進捗率96％, and then 同88％.
+        labels = LABEL_OF_PERCENTAGE.findall(text, max(start - 120, 0), start + 1)
+        if is_ratio and number is not None and (number < LEAST_RATIO or labels[-1:] not in ([], ["比"])):
             number = None
     return Amount(start, end, unit, -number if number and sign < 0 else number, currency, movement, is_ratio)
 
@@ -166,6 +169,10 @@ AMOUNTS = AmountRules(
     find=find_amounts,
     is_loss=is_loss,
     loss=LOSS,
+    comparison=re.compile(
+        r"(?:の[^\d（()）、。]{0,24})?\s{0,2}[（(]\s?(?:(?P<change>(?:対?前\w{1,7}比|YoY|同)\s{0,2})"
+        r"|前(?:期|年同期|年度?|連結会計年度|事業年度)[^\d（()）。比]{0,26})"
+    ),
     same_change=re.compile(
         r"\s?(?:の?[増減][加少収益]?)?\s?[（(、，,・/／]?\s?(?:同|前\w{1,7}比|率にして)?\s?"
     ),
