@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shutil
 from pathlib import Path
 
 import openpyxl
@@ -39,6 +40,7 @@ def write_inputs(folder):
     english[0] = months[0], "Regulation has left the economy uncertain."
     for name in ("season/コマツ", "season/notes", "news"):
         (folder / name).mkdir(parents=True)
+    shutil.copytree(ROOT / "samples", folder / "samples", dirs_exist_ok=True)
     texts = {
         "season/コマツ/qualitative.htm": "".join(f"<p>{line}</p>" for line in filings[0].splitlines()),
         "note.txt": notes[0],

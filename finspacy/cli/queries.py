@@ -37,7 +37,7 @@ def chain(
     limit: Limit = 20,
 ) -> None:
     """What follows from an event, across companies."""
-    filters = {"company": company, "as_of": as_of, "days": days or None}
+    filters: dict[str, Any] = {"company": company, "as_of": as_of, "days": days or None}
     with finspacy.EvidenceStore(store) as opened:
         answer = finspacy.chain(opened, text, **filters, backwards=backwards, steps=steps, limit=limit)
     left_out = []

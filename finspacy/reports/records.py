@@ -144,6 +144,11 @@ def as_tree(links: Iterable[Record]) -> Iterator[tuple[tuple[bool, ...], Record]
     return below(None, ())
 
 
+def names_line_item(link: Record) -> bool:
+    """Otherwise its effect is better told in the text's own words."""
+    return link.get("metric") not in (None, "other")
+
+
 def companies_by_sign(links: Iterable[Record]) -> dict[str, list[Record]]:
     """The best first link of each company that an event helped, and of each that it hurt."""
     found: dict[str, dict[str, Record]] = {"helped": {}, "hurt": {}}

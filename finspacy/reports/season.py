@@ -30,7 +30,9 @@ class Season:
     def add(self, card: str, overview: Overview, wording: Wording) -> None:
         record = overview.record
         key = next(iter(key_sentences(record)), None)
-        row = {name: record.get(name) for name in ("id", "company", "name", "published", "uncertainty")} | {
+        row: Record = {
+            name: record.get(name) for name in ("id", "company", "name", "published", "uncertainty")
+        } | {
             "card": card,
             "lang": overview.lang,
             "verdict": overview.verdict(wording),

@@ -145,7 +145,7 @@ def _themes(record: Record) -> Iterator[Record]:
     overview = Overview(record)
     for theme, signs in overview.themes.items():
         for sign, driver in signs.items():
-            row = {"theme": theme, "sign": sign}
+            row: Record = {"theme": theme, "sign": sign}
             if driver:
                 span = driver["span"]
                 row |= {"scope": driver.get("scope"), "driver": span["text"], "page": span.get("page")}

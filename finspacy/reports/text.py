@@ -20,6 +20,7 @@ from finspacy.reports.records import (
     is_weak,
     key_sentences,
     most_salient,
+    names_line_item,
     polarity_of,
     quoted,
     shown,
@@ -138,8 +139,9 @@ def _results(overview: Overview) -> Iterator[Line]:
     for driver in leading(overview.drivers):
         text = _scoped(driver["scope"], driver["span"]["text"])
         yield driver["sign"].capitalize(), _at_page(text, driver["span"]), STYLES[driver["sign"]]
-    for name, *figures, _ in overview.segments:
-        yield "Segment", dotted(name, *(_item(f | {"scope": None}, lang) for f in figures if f)), None
+    for segment in overview.segments:
+        items = (_item(fact | {"scope": None}, lang) for fact in (segment.sales, segment.profit) if fact)
+        yield "Segment", dotted(segment.name, *items), None
 
 
 def _analysis(overview: Overview) -> Iterator[Line]:
@@ -176,7 +178,7 @@ def _brief(overview: Overview) -> Iterator[Line]:
     if target := overview.call("target_price"):
         yield (
             "Target price",
-            dotted(_figure(target, lang) or target["span"]["text"], target["revision"]),
+            dotted(wording_for(lang).figure(target) or target["span"]["text"], target["revision"]),
             "bold",
         )
     for estimate in overview.estimates:
@@ -214,8 +216,9 @@ def _chain(links: list[Record], terminal: Terminal) -> None:
         for sign, best in companies.items():
             terminal.line("", f"Companies {sign}: {len(best):,}", "bold")
             for link in best:
-                item = link["metric"] and _item(link, language_of(link["sentence"]["text"]))
-                effect = f"{item or effect_of(link)}{' (in spite of it)' * link['offsets']}"
+                item = names_line_item(link) and _item(link, language_of(link["sentence"]["text"]))
+                effect = item or f"{link['cause']['text']} → {effect_of(link)}"
+                effect += " (in spite of it)" * link["offsets"]
                 terminal.line("  ", dotted(company_of(link) or link["document"], effect), STYLES[sign])
             terminal.line("", "")
     for lasts, link in as_tree(links):
