@@ -15,7 +15,7 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from finspacy.reports import marks, records
-from finspacy.reports.overview import Overview, leading
+from finspacy.reports.overview import Overview
 from finspacy.reports.paths import without_folders
 from finspacy.reports.plot import Plot
 from finspacy.reports.records import Record
@@ -97,7 +97,6 @@ def _environment(lang: str) -> Environment:
         _=wording_for(lang),
         records=records,
         marks=marks,
-        leading=leading,
         change_order=change_order,
         Plot=Plot,
         language=language_of,  # without it, browsers draw kanji in their Chinese forms

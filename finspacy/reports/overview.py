@@ -16,15 +16,17 @@ SIGNS = ("helped", "hurt")
 SAME_FIGURE = 0.01  # prose rounds what a table states in full
 SURE = 0.5  # the score from which a fact gets a row in a table
 MOST_SEGMENTS, MOST_ESTIMATES, MOST_DRIVERS = 15, 8, 2
-# How much a driver matters, by the line item that it explains.
+# How much a driver matters, by the line item that it explains. Sales and the profit that is shown have 1.
 WEIGHT_OF_METRIC = {
-    **dict.fromkeys(("operating_profit", "sales"), 1.0),
-    **dict.fromkeys(("ordinary_profit", "pretax_profit", "gross_profit", "net_profit"), 0.7),
+    **dict.fromkeys(("gross_profit", "cost"), 0.6),
     **dict.fromkeys(("balance_sheet", "cash_flow", "dividend"), 0.0),
 }
 WEIGHT_OF_OTHERS = 0.4  # another line item, or none
-WEIGHT_OF_SEGMENT = 0.3  # the least; a segment that is the whole business has twice as much
-WEIGHT_WITHOUT_THEME = 0.5  # 増収 explains a profit, but says less than 円安
+WEIGHT_OF_SEGMENT = 0.4  # the least; a segment that is the whole business has twice as much
+WEIGHT_WITHOUT_THEME = 0.7
+# A few words that are only about demand, such as 増収効果, restate the result. As few about 円安 do not.
+WEIGHT_OF_BARE_WORDS, BARE_LENGTH = 0.3, {"ja": 9, "en": 20}  # in characters
+LEAST_WEIGHT = 0.1
 
 
 class Segment(NamedTuple):
@@ -82,7 +84,10 @@ class Overview:
         if not (revision := self.summary.get("guidance")):
             return None
         own = [fact for fact in self._expected if fact["speaker"] == "company" and not fact["scope"]]
-        best = max(own, key=lambda fact: (fact["revision"] == revision, fact["score"]), default=None)
+        telling = [f for f in own if f["revision"] == revision or (f["metric"] in RESULTS and _has_figure(f))]
+        best = min(
+            telling, key=lambda f: (f["revision"] != revision, f["metric"] not in PROFITS), default=None
+        )
         return {"revision": revision, "span": best and best["span"]}
 
     @cached_property
@@ -95,15 +100,22 @@ class Overview:
         weighed = []
         for driver in self.record.get("drivers", ()):
             facts = explained[_start(driver)]
-            scope = facts[0]["scope"] if facts else self.scope_of(driver["span"])
-            weight = max(map(self._weight, facts), default=WEIGHT_OF_OTHERS * self._share(scope))
-            weight *= driver["score"] * (1 if driver["theme"] else WEIGHT_WITHOUT_THEME)
+            scope = (
+                next((f["scope"] for f in facts if f["scope"]), None)
+                if facts
+                else self.scope_of(driver["span"])
+            )
+            weight = self._weight(driver, facts) * self._share(scope)
             if weight and driver["status"] == "actual":
                 weighed.append(driver | {"scope": scope, "weight": weight})
         return sorted(weighed, key=lambda driver: -driver["weight"])
 
+    @property
+    def main_drivers(self) -> list[Record]:
+        return leading([driver for driver in self.drivers if driver["weight"] >= LEAST_WEIGHT])
+
     def main_driver(self, sign: str) -> Record | None:
-        return next((driver for driver in self.drivers if driver["sign"] == sign), None)
+        return next((driver for driver in self.main_drivers if driver["sign"] == sign), None)
 
     @cached_property
     def themes(self) -> dict[str, dict[str, Record | None]]:
@@ -175,20 +187,22 @@ class Overview:
         return fact and fact["speaker"]
 
     def scope_of(self, span: Record) -> str | None:
-        """The segment that some words are about: that of their own fact, or of all the facts around them."""
+        """The segment that some words are about, if all the facts that they belong with are a segment's."""
+        scopes = list(dict.fromkeys(fact["scope"] for fact in self._facts_around(span)))
+        return None if None in scopes else " / ".join(scopes) or None
+
+    def _facts_around(self, span: Record) -> list[Record]:
+        """Those in the words; or the nearest in their paragraph; or those on both sides, if of one scope."""
         first, last = bisect_left(self._starts, span["start"]), bisect_left(self._starts, span["end"])
         before, after = self._facts[max(first - 1, 0) : first], self._facts[last : last + 1]
-        if own := [f for f in before if f["span"]["end"] > span["start"]] + self._facts[first:last]:
-            scopes = list(dict.fromkeys(fact["scope"] for fact in own))
-            return None if None in scopes else " / ".join(scopes)
-        text, near = self.record["text"], (*before, *after)
-        gaps = [sorted((span["start"], _start(fact))) for fact in near]
-        in_paragraph = [f for f, gap in zip(near, gaps, strict=True) if text.find("\n", *gap) < 0]
-        if in_paragraph:
-            return min(in_paragraph, key=lambda f: self.sentence_of(f["span"]) != self.sentence_of(span))[
-                "scope"
-            ]
-        return before[0]["scope"] if len(near) == 2 and before[0]["scope"] == after[0]["scope"] else None
+        if own := [fact for fact in before if fact["span"]["end"] > span["start"]] + self._facts[first:last]:
+            return own
+        near, sentence = before + after, self.sentence_of(span)
+        if in_paragraph := [
+            f for f in near if self.record["text"].find("\n", *sorted((span["start"], _start(f)))) < 0
+        ]:
+            return [min(in_paragraph, key=lambda fact: self.sentence_of(fact["span"]) != sentence)]
+        return near if len(near) == 2 and near[0]["scope"] == near[1]["scope"] else []
 
     def sentence_of(self, span: Record) -> int:
         """The number of the sentence where it starts."""
@@ -227,10 +241,18 @@ class Overview:
         text = self.record["text"]
         return [a for a in rules_for(self.lang).amounts.find(text, 0, len(text)) if a.currency and a.number]
 
-    def _weight(self, fact: Record) -> float:
-        if fact.get("earlier_period"):
-            return 0
-        return WEIGHT_OF_METRIC.get(fact["metric"], WEIGHT_OF_OTHERS) * self._share(fact["scope"])
+    def _weight(self, driver: Record, explained: list[Record]) -> float:
+        shown = ("sales", "operating_profit", self.profit and self.profit["metric"])
+        weights = [
+            1 if fact["metric"] in shown else WEIGHT_OF_METRIC.get(fact["metric"], WEIGHT_OF_OTHERS)
+            for fact in explained or self._facts_around(driver["span"])
+            if not fact.get("earlier_period")
+        ]
+        # One that explains no fact is a lesser driver, and none at all in a paragraph on the balance sheet.
+        weight = max(weights, default=0) if explained else WEIGHT_OF_OTHERS * any(weights or [1])
+        if driver["theme"] in (None, "demand") and len(driver["span"]["text"]) <= BARE_LENGTH[self.lang]:
+            weight *= WEIGHT_OF_BARE_WORDS
+        return weight * driver["score"] * (1 if driver["theme"] else WEIGHT_WITHOUT_THEME)
 
     def _share(self, scope: str | None) -> float:
         if scope is None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
-from finspacy.reports.overview import SIGNS, Overview, leading
+from finspacy.reports.overview import SIGNS, Overview
 from finspacy.reports.records import (
     MOST_CAUSES,
     MOST_FORECASTS,
@@ -136,7 +136,7 @@ def _results(overview: Overview) -> Iterator[Line]:
         yield "Result", figures, STYLES.get(overview.direction or "")
     if overview.guidance:
         yield "Guidance", overview.guidance["revision"], "bold"
-    for driver in leading(overview.drivers):
+    for driver in overview.main_drivers:
         text = _scoped(driver["scope"], driver["span"]["text"])
         yield driver["sign"].capitalize(), _at_page(text, driver["span"]), STYLES[driver["sign"]]
     for segment in overview.segments:
