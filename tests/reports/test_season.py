@@ -49,7 +49,7 @@ def test_the_table_gives_the_result_whatever_the_tone():
     assert tree.get("lang") == "ja"
     assert cells(tree.xpath("//*[@id='season']/tbody/tr")[1]) == [
         *("998A 若草食品", "2024-05-10", "増収・減益", "1兆2,000億円", "+5.0%", "12億円", "−28.9%"),
-        *("引き下げ", "円安の進行", "原材料高"),
+        *("下方修正", "円安の進行", "原材料高"),
     ]
     assert "文章のトーン：前向き 90%" in tree.get_element_by_id("d2").text_content()
     assert cells(tree.xpath("//*[@id='themes']//tr")[0]) == ["", "為替", "原材料", "天候"]
