@@ -23,7 +23,7 @@ from finspacy.ml.weights import SHIPPED
 
 LEAST_SCORE = 0.2
 LEAST_SIMILARITY = 0.2  # below it the effect has nothing in common with the query, whatever the ranker says
-MOST_OPPOSITION = 0.35  # a rise never explains a fall
+MOST_OPPOSITION = 0.1  # a rise never explains a fall
 ASKED_FOR = 0.9  # the similarity at which a query plainly asks for a bookkeeping sentence
 NAME_RARITY = 0.6
 UNNAMED = 0.3  # of the score is left, for each name in the query that another company's passage lacks
