@@ -92,8 +92,9 @@ def questions(models: Models, pretrained: str, reasons: list[Reason]) -> Iterato
         if random.random() < 0.15:  # a search of all companies sees only a few pairs of each document
             pool = random.sample(pool, min(len(pool), random.randint(1, 5)))
         if pool and query.words:
-            right = [any(agree(pair.cause, cause) for cause in reason.causes) for pair in pool]
-            yield Question(match(models, query, pool), np.array(right))
+            matches = match(models, query, pool)
+            right = [any(agree(pair.cause, cause) for cause in reason.causes) for pair in matches.pairs]
+            yield Question(matches, np.array(right))
 
 
 def _loss(scorer: torch.nn.Module, batch: list[Question]) -> torch.Tensor:

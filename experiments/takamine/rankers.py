@@ -31,7 +31,7 @@ def papers_rankings() -> dict[str, list[Ranking]]:
         models = models_for("ja", SHIPPED)
         if not (query := Query.read(models, plain_query(reason, "ja"))).words:
             return np.zeros(len(pairs))
-        matches = match(models, query, pairs)
+        matches = match(models, query, pairs, len(pairs))
         return share * matches.similarity + (1 - share) * matches.relatedness
 
     shares = {"Similarity alone": [1.0], "Relatedness alone": [0.0], "Both": [0.3, 0.5, 0.7, 0.9]}

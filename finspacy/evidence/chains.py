@@ -12,6 +12,7 @@ from finspacy.evidence.events import Event, Mention
 from finspacy.evidence.identity import resolved, unknown_company
 from finspacy.evidence.index import Side
 from finspacy.evidence.models import models_for
+from finspacy.evidence.movement import STILL
 from finspacy.evidence.pairs import CAUSE, EFFECT, HEADING, Driver, Fact, Pair, overlap
 from finspacy.evidence.queries import check_query, plain_query
 from finspacy.evidence.retrieval import Retrieval
@@ -25,6 +26,7 @@ MOST_STEPS = 5
 BRANCHES = 2  # links that may follow from one link
 POOL = 400  # the newest pairs that are examined for the first step
 ONWARD_POOL = 40  # and for each further one
+NEARBY = 300  # characters between two pairs of one passage
 LONG_SIDE = 40  # words
 TONES = {"helped": "good", "hurt": "bad"}
 
@@ -194,31 +196,47 @@ class _Walk:
         """The pairs that start where this one ends."""
         is_result = self.side == "cause" and bool(pair.facts)
         event = Event.read(self.models, self._far_side(pair), only_concepts=is_result)
-        if not event.things:
-            return [], event
-        pairs = [other for other in self.retrieval.alongside(pair) if self._continues(pair, other)]
-        if event.is_shared:
-            pairs += [other for other in self._search(event, ONWARD_POOL)[0] if self._crosses(pair, other)]
+        is_whole = _is_whole_company(pair) and event.direction != STILL
+        own = self.retrieval.alongside(pair.source) if is_whole else self.retrieval.near(pair, NEARBY)
+        pairs = [other for other in own if self._continues(pair, other)]
+        if event.is_shared and (self.side == "effect" or _is_market_effect(pair)):
+            others = self._search(event, ONWARD_POOL)[0]
+            pairs += [other for other in others if self._crosses(pair, other)]
         mentions = event.mentions(self.models, pairs, self.field)
         return list(islice(self._usable(self._ranked(mentions), mentions), BRANCHES)), event
 
     def _continues(self, pair: Pair, other: Pair) -> bool:
-        """Within a company, a segment's result acts on that segment, or on the whole company."""
+        """Within a company, like words are no link: its sales rose in many segments, for many reasons."""
         earlier, later = (pair, other) if self.side == "cause" else (other, pair)
-        if not other.is_relation or (
-            pair.source.id == other.source.id and overlap(pair.effect, other.effect)
-        ):
+        is_same_document = pair.source.id == other.source.id
+        if is_same_document and overlap(earlier.effect, later.effect):
             return False
-        scopes, later_scopes = ({fact.scope for fact in p.facts} for p in (earlier, later))
-        if scopes and later_scopes:
-            return bool(later_scopes & {None, *scopes})
-        return earlier.words[HEADING] == later.words[HEADING]
+        if is_same_document and overlap(earlier.effect, later.cause):
+            # A cause that is a whole sentence names too much to be a step.
+            return len(later.passage) == 1
+        if not (_is_whole_company(earlier) and _is_whole_company(later)):
+            return False
+        is_near = not is_same_document or abs(pair.cause[0] - other.cause[0]) <= NEARBY
+        has_same_status = earlier.facts[0].status == later.facts[0].status
+        return (
+            is_near
+            and has_same_status
+            and earlier.words[HEADING] == later.words[HEADING]
+            and len(later.passage) == 1
+        )
 
     def _crosses(self, pair: Pair, other: Pair) -> bool:
-        """Between companies, what passes is an event in a market, and never one company's own line item."""
-        earlier = pair if self.side == "cause" else other
-        is_own = earlier.source.owner and any(fact.metric != "cost" for fact in earlier.facts)
-        return other.source.id != pair.source.id and earlier.is_relation and not is_own
+        is_market = self.side == "cause" or _is_market_effect(other)
+        return other.source.id != pair.source.id and other.is_relation and is_market
+
+
+def _is_whole_company(pair: Pair) -> bool:
+    return bool(pair.facts) and not any(fact.scope for fact in pair.facts)
+
+
+def _is_market_effect(pair: Pair) -> bool:
+    """Between companies, what passes is an event in a market, and never one company's own line item."""
+    return not pair.source.owner or all(fact.metric == "cost" for fact in pair.facts)
 
 
 def _whose(pair: Pair) -> str:

@@ -88,7 +88,7 @@ class Event:
         """Those of the pairs that name it in their CAUSE or their EFFECT."""
         if self.theme:
             return {p: Mention(1.0, 0) for p in pairs if any(d.theme == self.theme for d in p.drivers)}
-        if not self.things:
+        if not self.things or not pairs:
             return {}
         phrases = list(dict.fromkeys(tuple(pair.words[field]) for pair in pairs))
         entries = models.lexicon.entries(word for phrase in phrases for word in phrase)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from finspacy.evidence.pairs import Bounds, Fact, Pair, Source, overlap
+from finspacy.evidence.pairs import BOOKKEEPING, Bounds, Fact, Pair, Source, overlap
 
 Record = dict[str, Any]  # as in `doc._.fin.to_dict()`
 
@@ -42,9 +42,11 @@ class Findings:
         # In "The decline was due to …", the effect only points at a fact.
         if not facts and len(pair.passage) == 1 and pair.effect[1] <= pair.cause[0]:
             facts = [fact for driver in drivers for fact in self.explained[self._span(driver)]]
+        around = facts or self.facts.get(self.source.sentence_at(pair.effect[0]), [])
         rows = [
             list(dict.fromkeys(map(Fact.of, facts))),
             [(*self._span(driver), driver["theme"], driver["sign"]) for driver in drivers],
+            bool(around) and all(fact["metric"] in BOOKKEEPING for fact in around),
         ]
         return replace(pair, packed_facts=compact_json(rows))
 

@@ -18,11 +18,13 @@ from finspacy.evidence.words import split
 SCOPE = len(FIELDS)  # a further field: the segment that the pair's facts are about
 # The ways in which two words can be alike.
 CHANNELS = SAME, LETTERS, CONCEPT, FIGURE, VECTOR = range(5)
+CLOSEST = 20
 NEAR_VECTOR = 0.7
 OTHER_SCOPE, NO_SCOPE = 0.15, 0.4  # of the score is left, where a pair does not name the query's segment
 
 
 class Matches(NamedTuple):
+    pairs: list[Pair]
     by_word: np.ndarray  # [pair, query word, feature]
     by_pair: np.ndarray  # [pair, feature]
     opposition: np.ndarray  # [pair]: how surely it moves the other way than the query
@@ -32,8 +34,8 @@ class Matches(NamedTuple):
     relatedness: np.ndarray  # and to the cause
 
 
-def match(models: Models, query: Query, pairs: list[Pair]) -> Matches:
-    """The query must have a word."""
+def match(models: Models, query: Query, pairs: list[Pair], most: int = CLOSEST) -> Matches:
+    """For the `most` pairs that are closest to the query, which must have a word."""
     fields = [field for pair in pairs for field in (*pair.words, _scope_words(pair.facts, models.lang))]
     words = list(chain.from_iterable(fields))
     numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
@@ -54,21 +56,18 @@ def match(models: Models, query: Query, pairs: list[Pair]) -> Matches:
         :, [EFFECT, CAUSE, HEADING, SCOPE]
     ]
     covered = (sums[..., :-1] / (sums[..., -1:] + 0.3)).reshape(len(pairs), -1)
-    named = best[..., [SAME, LETTERS, CONCEPT]].max(3)
+    rarity = query.entries["rarity"] / query.entries["rarity"].sum()
+    alike = best[..., [SAME, CONCEPT, VECTOR]].max(3)
+    closeness = np.einsum("pwf,w->fp", alike, rarity)
+    # Reading directions and facts costs most, so only the closest go on.
+    kept = np.sort((-closeness[EFFECT] - 2 * alike.max(2) @ rarity).argsort(kind="stable")[:most])
+    by_word, scope_fit = _by_word(best, query, pairs)[kept], _scope_fit(models, query, pairs, best)[kept]
+    pairs, named = [pairs[i] for i in kept], best[kept][..., [SAME, LETTERS, CONCEPT]].max(3)
     agreed, opposition = agreement(models, query, pairs, named)
-    rarity = query.entries["rarity"]
-    closeness = np.einsum("pwf,w->fp", best[..., [SAME, CONCEPT, VECTOR]].max(3), rarity / rarity.sum())
-    by_pair = np.hstack(
-        [covered, agreed, opposition[:, None], [_form(pair) for pair in pairs]], dtype=np.float32
-    )
+    forms = [_form(pair) for pair in pairs]
+    by_pair = np.hstack([covered[kept], agreed, opposition[:, None], forms], dtype=np.float32)
     return Matches(
-        _by_word(best, query, pairs),
-        by_pair,
-        opposition,
-        named.max(2),
-        _scope_fit(models, query, pairs, best),
-        closeness[EFFECT],
-        closeness[CAUSE],
+        pairs, by_word, by_pair, opposition, named.max(2), scope_fit, *closeness[[EFFECT, CAUSE]][:, kept]
     )
 
 

@@ -114,8 +114,9 @@ class Pair:
     packed_words: str | None = None
 
     @cached_property
-    def _findings(self) -> list[list[Any]]:
-        return json.loads(self.packed_facts or "[[], []]")
+    def _findings(self) -> list[Any]:
+        """Its facts, its drivers, and whether its sentence only reports the balance sheet or cash flows."""
+        return json.loads(self.packed_facts or "[[], [], false]")
 
     @cached_property
     def facts(self) -> list[Fact]:
@@ -217,9 +218,11 @@ class Pair:
     @property
     def is_bookkeeping(self) -> bool:
         """Whether it is about the balance sheet, cash flows or a change of accounting."""
-        if self.facts and all(fact.metric in BOOKKEEPING for fact in self.facts):
+        if self._findings[2:] == [True]:
             return True
-        concepts = map(vocabulary_for(self.source.lang).glossary.concept, self.words[CAUSE])
+        concepts = map(
+            vocabulary_for(self.source.lang).glossary.concept, self.words[CAUSE] + self.words[EFFECT]
+        )
         return any(concept and concept.kind == "accounting" for concept in concepts)
 
 

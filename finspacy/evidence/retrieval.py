@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from finspacy.evidence.corrections import Correction
@@ -13,8 +13,8 @@ from finspacy.evidence.pairs import Content, Pair, Source
 from finspacy.evidence.scope import Condition, Scope
 
 POOL = 64  # pairs to rank from the company's documents, or from all companies'
-SHARED_POOL = 24  # and from the documents that have no company
-LOOKED_AT = 4  # times as many are chosen from
+SHARED_POOL = 16  # and at least, from the documents that have no company
+LOOKED_AT = 3  # times as many are chosen from
 PAIRS = "documents d CROSS JOIN pairs p ON p.document = d.number"
 FROM_TERMS = "CROSS JOIN pairs p ON p.number = terms.rowid CROSS JOIN documents d ON d.number = p.document"
 LISTED = "json_each(?) CROSS JOIN pairs p ON p.number = value CROSS JOIN documents d ON d.number = p.document"
@@ -33,16 +33,15 @@ class Retrieval:
     def like(self, text: str) -> list[Pair]:
         """The relations in scope if they are few; or else those that share most with the text."""
         terms, scope = query_terms(text, self.lang), self.scope
-        numbers = self._among(
-            scope.shared_documents(), terms, NO_COMPANY, SHARED_POOL if scope.company else POOL
-        )
+        numbers = []
         if scope.every_company:
-            numbers += self._among("d.company IS NOT NULL", terms, "", POOL)
+            numbers = self._among("d.company IS NOT NULL", terms, "", POOL - SHARED_POOL)
         elif scope.company:
             # Read directly, so that the cost follows the company's size and not the store's.
             own, values = scope.own_documents()
             numbers += self._best(self._numbers(PAIRS, f"{own} AND p.is_relation", values), terms, POOL)
-        return self._pairs(numbers)
+        room = max(POOL - len(numbers), SHARED_POOL)
+        return self._pairs(numbers + self._among(scope.shared_documents(), terms, NO_COMPANY, room))
 
     def naming(self, side: Side, things: list[list[list[str]]], most: int) -> tuple[list[Pair], bool]:
         """The newest pairs whose side has every thing's terms, and whether those are all."""
@@ -63,11 +62,17 @@ class Retrieval:
         ]
         return self._pairs([n for numbers in found for n in numbers]), max(map(len, found)) < most
 
-    def alongside(self, pair: Pair) -> list[Pair]:
-        """The pairs of its document, and of its company's other documents of that date."""
-        source = pair.source
+    def alongside(self, source: Source) -> list[Pair]:
+        """The relations of a document, and of its company's other documents of that date."""
         whose = "d.number IN (SELECT number FROM documents WHERE id = ? OR (company = ? AND moment IS ?))"
-        return self._pairs(self._numbers(PAIRS, whose, [source.id, source.company, source.moment]))
+        return self._pairs(
+            self._numbers(PAIRS, f"{whose} AND p.is_relation", [source.id, source.company, source.moment])
+        )
+
+    def near(self, pair: Pair, reach: int) -> list[Pair]:
+        """The relations of its document whose cause starts within so many characters of its own."""
+        condition = "d.id = ? AND p.is_relation AND abs(json_extract(p.spans, '$[0][0]') - ?) <= ?"
+        return self._pairs(self._numbers(PAIRS, condition, [pair.source.id, pair.cause[0], reach]))
 
     def stands(self, pair: Pair) -> bool:
         """Whether no correction has withdrawn it by the scope's date."""
@@ -136,7 +141,15 @@ class Retrieval:
     def _new_source(self, number: int, *known: Any) -> Source:
         return Source(self.lang, *known, read=partial(_content, self.database, number))  # type: ignore[misc]
 
+    @cached_property
+    def _has_corrections(self) -> bool:
+        return bool(
+            self._rows("SELECT 1 FROM documents INDEXED BY corrections WHERE is_correction LIMIT 1", [])
+        )
+
     def _read_corrections(self, company: str | None) -> list[Correction]:
+        if not self._has_corrections:
+            return []
         out, values = self.scope.already_out(self.lang)
         sql = f"""SELECT {SOURCE_COLUMNS} FROM documents d INDEXED BY corrections
             WHERE is_correction AND company IS ? AND {out}"""

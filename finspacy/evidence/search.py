@@ -68,8 +68,8 @@ def _ranked(
     query = Query.read(models, text)
     if not query.words:
         return
-    pairs = models.with_facts(pairs)
-    matches = match(models, query, pairs)
+    matches = match(models, query, models.with_facts(pairs))
+    pairs = matches.pairs
     # The ranker learnt from filings that fin_causal had been trained on, and so saw few doubtful pairs.
     scores = _probabilities(models, matches) * np.sqrt([pair.score for pair in pairs])
     scores *= matches.scope_fit * _aboutness(query, pairs, matches, retrieval.scope)

@@ -1,8 +1,8 @@
 """Splits text into the words that queries are matched with. It needs no weights, so a store can keep them."""
 
 import re
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 from finspacy.lang import rules_for
 from finspacy.lang.amounts import Amount
@@ -10,7 +10,7 @@ from finspacy.lang.vocabulary import vocabulary_for
 
 FIGURE = "#"  # begins a word that is an amount, such as #8.6e+09
 MODEL_NAME = re.compile(r"\d{1,2}[A-Za-zＡ-Ｚａ-ｚ]{1,3}(?![A-Za-z])")  # 5G is one word
-LONGEST = 2_000  # characters of one sentence that are read
+LONGEST = 1_500  # characters of one sentence that are read
 
 
 class Word(NamedTuple):
@@ -24,12 +24,11 @@ class Word(NamedTuple):
 def split(text: str, lang: str) -> tuple[Word, ...]:
     """The shortest words, except that a term of the glossary is one word, and so is an amount."""
     text = text[:LONGEST]
-    doc = _tokenizer(lang)(text)
-    strings, rules, glossary = doc.vocab.strings, rules_for(lang), vocabulary_for(lang).glossary
-    rows = doc.to_array(["ORTH", "NORM", "TAG", "IDX"]).tolist()
-    tokens = [(_read(strings[orth], strings[norm], strings[tag], lang), at) for orth, norm, tag, at in rows]
+    vocabulary = vocabulary_for(lang)
+    glossary = vocabulary.glossary
+    tokens = [(_read(surface, norm, tag, lang), at) for surface, norm, tag, at in vocabulary.tokens(text)]
     tokens = [(token, start) for token, start in tokens if token.word]
-    amounts = rules.amounts.find(text, 0, len(text))[::-1]
+    amounts = rules_for(lang).amounts.find(text, 0, len(text))[::-1]
     words: list[Word] = []
     i = 0
     while i < len(tokens):
@@ -48,9 +47,9 @@ def split(text: str, lang: str) -> tuple[Word, ...]:
                 break
             if tokens[j][0].key and glossary.has_key(key):
                 end, last = tokens[j][1] + tokens[j][0].length, j
-                word = Word("_".join(vocabulary_for(lang).fold(text[start:end]).split()), start, end, True)
+                word = Word("_".join(vocabulary.fold(text[start:end]).split()), start, end, True)
         if model := MODEL_NAME.match(text, start):
-            word = Word(vocabulary_for(lang).fold(model[0]), *model.span(), True)
+            word = Word(vocabulary.fold(model[0]), *model.span(), True)
             last = max(j for j in range(i, min(i + 8, len(tokens))) if tokens[j][1] < model.end())
         words.append(word)
         i = last + 1
@@ -82,10 +81,3 @@ def _figure(amount: Amount) -> list[Word]:
         movement = (size > 0) - (size < 0)
     sign = [Word("+" if movement > 0 else "-", amount.start, amount.start, False)] if movement else []
     return [*sign, Word(f"{FIGURE}{abs(size):.3g}", amount.start, amount.end, True)]
-
-
-@cache
-def _tokenizer(lang: str) -> Any:
-    from finspacy.loading import blank  # listing and removing documents need no spaCy
-
-    return blank(lang, **vocabulary_for(lang).tokenizer).tokenizer

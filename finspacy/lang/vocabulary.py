@@ -1,12 +1,11 @@
 """What evidence search knows of a language's financial wording."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import tzinfo
 from functools import cache
 from importlib import import_module
-from typing import Any
 
 from finspacy.lang import package_of
 from finspacy.lang.glossary import Glossary
@@ -16,7 +15,8 @@ from finspacy.lang.glossary import Glossary
 class Vocabulary:
     time_zone: tzinfo  # of dates that state none
     glossary: Glossary
-    tokenizer: dict[str, Any]  # settings that give the shortest words
+    # The shortest words of a sentence: the text, norm, tag and offset of each.
+    tokens: Callable[[str], Iterable[tuple[str, str, str, int]]]
     fold: Callable[[str], str]  # `terms`, the glossary and `vague` read folded text
     terms: Callable[[str], list[str]]  # for the store's index: changing them changes its format
     is_content: Callable[[str, str], bool]  # from a word and its tag

@@ -1,8 +1,12 @@
 import re
+from collections.abc import Callable
 from datetime import UTC
+from functools import cache
 from pathlib import Path
 
+from spacy.lang.en import English
 from spacy.lang.en.stop_words import STOP_WORDS
+from spacy.tokens import Doc
 
 from finspacy.lang.glossary import Glossary
 from finspacy.lang.vocabulary import Vocabulary
@@ -12,10 +16,16 @@ EMPTY_WORDS = STOP_WORDS - {"up", "down", "top", "bottom", "more", "less"}
 STEM = 6
 PLURAL_OR_GAP = re.compile(r"(?<=[a-rt-z])s(?![a-z])|[ _-]")
 
+
+@cache
+def _tokenizer() -> Callable[[str], Doc]:
+    return English().tokenizer
+
+
 VOCABULARY = Vocabulary(
     time_zone=UTC,
     glossary=Glossary(Path(__file__).with_name("glossary.tsv"), key=lambda word: PLURAL_OR_GAP.sub("", word)),
-    tokenizer={},
+    tokens=lambda sentence: [(token.text, "", "", token.idx) for token in _tokenizer()(sentence)],
     fold=str.lower,
     terms=lambda folded: [
         word.removesuffix("s")[:STEM] for word in WORD.findall(folded) if word not in EMPTY_WORDS

@@ -1,9 +1,13 @@
 import re
+import threading
 from datetime import timedelta, timezone
+from functools import cache
 from pathlib import Path
 
+from sudachipy import Dictionary
+
 from finspacy.lang.glossary import Glossary
-from finspacy.lang.ja.characters import fold
+from finspacy.lang.ja.characters import RADICALS, fold
 from finspacy.lang.vocabulary import Vocabulary
 
 RUN = re.compile(r"[一-鿿々]+|[ァ-ヺー]+|\d*[a-z][a-z0-9]*")
@@ -12,6 +16,7 @@ EMPTY_WORDS = frozenset(
     {"こと", "事", "物", "等", "為", "当", "同", "御", "円", "年", "月", "%", "パーセント"}
 )
 HEADING = re.compile(r"[^、。]{1,40}(?<![ぁ-ん])。?")
+_threads = threading.local()
 
 
 def terms(folded: str) -> list[str]:
@@ -24,10 +29,28 @@ def terms(folded: str) -> list[str]:
     return found
 
 
+def tokens(sentence: str) -> list[tuple[str, str, str, int]]:
+    """Straight from Sudachi, which is twice as fast as making a Doc."""
+    if not hasattr(_threads, "sudachi"):  # one instance cannot serve two threads
+        _threads.sudachi = _dictionary().create("A", fields={"pos", "normalized_form"})
+    morphemes = _threads.sudachi.tokenize(sentence.translate(RADICALS))
+    return [(m.raw_surface(), m.normalized_form(), _tag(m.part_of_speech_id()), m.begin()) for m in morphemes]
+
+
+@cache
+def _dictionary() -> Dictionary:
+    return Dictionary()
+
+
+@cache
+def _tag(number: int) -> str:
+    return "-".join(part for part in (_dictionary().pos_of(number) or ())[:4] if part != "*")
+
+
 VOCABULARY = Vocabulary(
     time_zone=timezone(timedelta(hours=9)),
     glossary=Glossary(Path(__file__).with_name("glossary.tsv"), key=str),
-    tokenizer={"split_mode": "A"},
+    tokens=tokens,
     fold=lambda text: fold(text).lower(),
     terms=terms,
     is_content=lambda word, tag: tag.startswith(CONTENT_TAGS) and word not in EMPTY_WORDS,
