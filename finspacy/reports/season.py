@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from finspacy.reports.overview import SIGNS, Overview
+from finspacy.reports.drivers import SIGNS
+from finspacy.reports.overview import Overview
 from finspacy.reports.records import Record, key_sentences, polarity_of, quoted
 from finspacy.reports.wording import Wording, loss_of
 
@@ -43,7 +44,7 @@ class Season:
             "themes": overview.themes,
             "tone": polarity_of(record),
             "key": key and {"start": key["start"], "text": quoted(record, key)[:LONGEST_KEY_SENTENCE]},
-            "key_scope": key and overview.scope_of(key),
+            "key_scope": key and overview.places.scope_of(key),
             "custom": record.get("custom", {}),
             **{sign: overview.main_driver(sign) for sign in SIGNS},
         }

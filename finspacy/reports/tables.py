@@ -3,7 +3,8 @@
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from finspacy.reports.overview import RESULTS, SIGNS, Overview
+from finspacy.reports.drivers import SIGNS
+from finspacy.reports.overview import RESULTS, Overview
 from finspacy.reports.records import Record, dotted, effect_of, is_weak, key_sentences, polarity_of, quoted
 from finspacy.reports.wording import wording_for
 
@@ -91,7 +92,10 @@ def _relations(record: Record) -> Iterator[Record]:
     overview = Overview(record)
     for relation in record.get("relations", ()):
         effect = relation["effect"]
-        yield _picked(relation, RELATION) | {"page": effect.get("page"), "scope": overview.scope_of(effect)}
+        yield _picked(relation, RELATION) | {
+            "page": effect.get("page"),
+            "scope": overview.places.scope_of(effect),
+        }
 
 
 def _forecasts(record: Record) -> Iterator[Record]:
@@ -149,7 +153,7 @@ def _themes(record: Record) -> Iterator[Record]:
             if driver:
                 span = driver["span"]
                 row |= {"scope": driver.get("scope"), "driver": span["text"], "page": span.get("page")}
-                row["sentence"] = quoted(record, record["sentences"][overview.sentence_of(span)])
+                row["sentence"] = quoted(record, record["sentences"][overview.places.sentence_of(span)])
             yield row
 
 

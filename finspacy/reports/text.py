@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
-from finspacy.reports.overview import SIGNS, Overview
+from finspacy.reports.drivers import SIGNS
+from finspacy.reports.overview import Overview
 from finspacy.reports.records import (
     MOST_CAUSES,
     MOST_FORECASTS,
@@ -113,7 +114,7 @@ def _at_page(text: str, quote: Record) -> str:
 
 
 def _located(overview: Overview, quote: Record, text: str | None = None) -> str:
-    return _at_page(_scoped(overview.scope_of(quote), text or quoted(overview.record, quote)), quote)
+    return _at_page(_scoped(overview.places.scope_of(quote), text or quoted(overview.record, quote)), quote)
 
 
 def _tone(record: Record) -> Iterator[Line]:

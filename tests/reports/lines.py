@@ -6,7 +6,6 @@ import io
 import lxml.html
 
 import finspacy
-from finspacy.annotations.summary import summarise
 
 FILING = "売上高は、円安で輸出が伸びたため増加しました。"
 NOTE = "通期は増益を予想する。売上が伸びているからだ。為替は読めない。"
@@ -69,8 +68,19 @@ def fact(text, words, metric, value=None, percent=None, **changes):
         **{"span": quote(text, words), "item": quote(text, words), "metric": metric, "scope": None},
         **{"status": "actual", "earlier_period": False, "speaker": "company", "direction": direction},
         **{"value": value, "currency": value and "JPY", "change_percent": percent, "previous_value": None},
-        **{"revision": None, "drivers": [], "score": 0.9, "read_from": {"revision": None}},
+        **{"revision": None, "drivers": [], "score": 0.9},
     } | changes
+
+
+def summary(facts, drivers, stated):
+    own = {f["metric"]: f | {"source": "text"} for f in facts if f["status"] == "actual" and not f["scope"]}
+    for metric, figure in stated.items():
+        own[metric] = figure | {"direction": "up" if figure["value"] > figure["previous_value"] else "down"}
+    keys = ("value", "direction", "change_percent", "source")
+    return {metric: {key: figure[key] for key in keys} for metric, figure in own.items()} | {
+        "guidance": next((f["revision"] for f in facts if f["revision"] and f["speaker"] == "company"), None),
+        "themes": {driver["theme"]: driver["sign"] for driver in drivers if driver["theme"]},
+    }
 
 
 def with_facts(text, facts, drivers=(), **details):
@@ -79,7 +89,7 @@ def with_facts(text, facts, drivers=(), **details):
     results = {
         "facts": facts,
         "drivers": list(drivers),
-        "summary": summarise(facts, drivers, details.get("stated")),
+        "summary": summary(facts, drivers, details.get("stated", {})),
     }
     return analysis(text=text, sentences=sentences, relations=[], **results) | details
 

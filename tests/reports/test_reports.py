@@ -1,5 +1,6 @@
 import io
 import json
+import random
 import subprocess
 import sys
 
@@ -173,3 +174,24 @@ def test_users_text_stays_text_in_a_page(kind):
     tree = page([record | {"id": markup, "company": markup, "name": markup}], kind, title=markup)
     assert len(tree.xpath("//script")) == 1 and not tree.xpath("//*[@src or @href[not(starts-with(., '#'))]]")
     assert tree.xpath("//@data-company") == [markup]
+
+
+def test_any_marks_leave_the_text_whole_and_cover_just_their_words():
+    draw = random.Random(0)
+    for _ in range(50):
+        text = "".join(draw.choices("円安<&>a 𠮷", k=40))
+
+        def span(text=text):
+            start, end = sorted(draw.sample(range(41), 2))
+            return {"start": start, "end": end, "text": text[start:end]}
+
+        relations = [{"cause": span(), "effect": span(), "score": 1} for _ in range(3)]
+        sentences = [{"start": start, "end": start + 18, "salience": 0.5} for start in (0, 20)]
+        (prose,) = page(
+            [analysis(text=text, sentences=sentences, relations=relations)], "analysis"
+        ).find_class("prose")
+        places = {n for r in relations for n in range(r["cause"]["start"], r["cause"]["end"])}
+        assert prose.text_content() == text
+        assert "".join(mark.text for mark in prose.find_class("cause")) == "".join(
+            text[n] for n in sorted(places)
+        )

@@ -7,6 +7,7 @@ from lines import (
     FILING,
     analysis,
     brief,
+    driver,
     evidence,
     fact,
     filing,
@@ -247,3 +248,22 @@ def test_a_brief_shows_the_call_whose_forecast_it_is_and_weak_evidence():
     )
     [row] = table([note], "brief")
     assert (row["speaker"], row["target_price"], row["evidence_is_weak"]) == ("analyst", "4200", "False")
+
+
+def test_the_main_driver_is_the_whole_companys_and_no_balance_sheet_item():
+    text = (
+        "菓子は新製品のヒットで増益。\n増収効果と円安の進行で増益。\n借入金の返済が進んだため、負債は減少。"
+    )
+    words = [
+        ("新製品のヒット", "helped", "pricing"),
+        ("増収効果", "helped", "demand"),
+        ("円安の進行", "helped", "fx"),
+    ]
+    drivers = [driver(text, *each) for each in (*words, ("借入金の返済が進んだ", "hurt"))]
+    facts = [
+        fact(text, "増益", "operating_profit", scope="菓子", drivers=drivers[:1]),
+        fact(text, "円安の進行で増益", "operating_profit", drivers=drivers[1:3]),
+        fact(text, "負債は減少", "balance_sheet"),
+    ]
+    [row] = table([with_facts(text, facts, drivers)], "analysis", rows="documents")
+    assert (row["helped"], row["hurt"]) == ("円安の進行", "")
