@@ -5,6 +5,7 @@ import typer
 from recipes.convert import convert
 from recipes.corpora.sources import unpack
 from recipes.distillation import distil
+from recipes.facts import refine_facts
 from recipes.pretraining import pretrain
 from recipes.questions import convert_questions
 from recipes.ranker import train_ranker
@@ -18,6 +19,7 @@ for step in (unpack, release, convert, pretrain, distil, package):
 app.command("questions")(convert_questions)
 app.command("tokens")(build_tokens)
 app.command("start")(warm_start)
+app.command("facts")(refine_facts)
 app.command("ranker")(train_ranker)
 
 if __name__ == "__main__":

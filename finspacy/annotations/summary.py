@@ -68,9 +68,11 @@ def _stated_figure(figure: Mapping[str, Any], in_text: Figure | None) -> Figure:
     # Rounded figures can be equal where the percentage still shows a change.
     change = percent if previous is None or (previous == value and percent) else value - previous
     direction = None if change is None else direction_of(change)
-    if in_text and (in_text["value"] is None or abs(in_text["value"] - value) <= SAME_FIGURE * abs(value)):
-        if direction is None or (percent is None and direction == in_text["direction"]):
-            direction, percent = in_text["direction"], in_text["change_percent"]
+    is_same = in_text and (
+        in_text["value"] is None or abs(in_text["value"] - value) <= SAME_FIGURE * abs(value)
+    )
+    if in_text and is_same and percent is None and direction in (None, in_text["direction"]):
+        direction, percent = in_text["direction"], in_text["change_percent"]
     return {"value": value, "direction": direction, "change_percent": percent, "source": figure["source"]}
 
 
@@ -116,7 +118,7 @@ def _possible_totals(sales: Sequence[FactRecord]) -> list[FactRecord]:
 
 
 def _bottom_lines(profits: Sequence[FactRecord]) -> list[FactRecord]:
-    """A group's net profit comes before the owners' share of it, which has the longer name and is the one meant."""
+    """The owners' share is the one meant. It follows the group's net profit, and has a longer name."""
 
     def is_share(share: FactRecord, whole: FactRecord) -> bool:
         is_longer = share["item"][1] - share["item"][0] > whole["item"][1] - whole["item"][0]
@@ -128,7 +130,7 @@ def _bottom_lines(profits: Sequence[FactRecord]) -> list[FactRecord]:
 def _weighed(
     facts: Sequence[FactRecord], results: Sequence[FactRecord], weight: Callable[[FactRecord], float]
 ) -> list[tuple[float, list[FactRecord]]]:
-    """The mentions of each figure, after their support. A figure that is also given as a segment's has less."""
+    """Each figure's support and mentions. One that is also given as a segment's has less support."""
     groups: list[list[FactRecord]] = []
     for fact in (fact for fact in facts if fact["value"] is not None):
         if same := next((group for group in groups if is_same_figure(group[0], fact)), None):
@@ -155,7 +157,7 @@ def _directions(facts: Sequence[FactRecord]) -> list[FactRecord]:
 
 
 def _figure(mentions: Sequence[FactRecord]) -> Figure | None:
-    """With what any of its mentions says of its change. A direction that comes with a figure is the surest."""
+    """With what any mention says of its change. A direction that comes with a figure is the surest."""
     if not mentions:
         return None
     ranked = sorted(mentions, key=lambda f: (f["value"] is None, not _is_compared(f), -f["score"]))

@@ -1,4 +1,4 @@
-"""Finds a company's total that was taken for its last segment's, which only the sizes of the figures give away."""
+"""Finds a company's total that was taken for its last segment's. The sizes of the figures give it away."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ SAME_STATEMENT = 12  # characters between facts that are given together
 
 
 def free_totals(facts: Sequence[FactRecord]) -> None:
-    """Take the scope off the largest sales figure if it follows the segments', and off the profits that go with them."""
+    """Take the scope off the largest sales figure, if it follows the segments', and off its profits."""
     sales = [
         f for f in facts if f["metric"] == "sales" and f["value"] and is_result(f) and f["score"] >= SURE
     ]

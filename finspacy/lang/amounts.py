@@ -40,7 +40,7 @@ class AmountRules(NamedTuple):
     loss: re.Pattern[str]  # in the name of a line item
     # What may stand between a change's sum and its percentage: 245億円（3.2％）増.
     same_change: re.Pattern[str]
-    # What stands between a figure and the comparison that is attached to it: 3億円（前期は5億円）, 3億円（同5％増）.
+    # What stands between a figure and its comparison: 3億円（前期は5億円）, 3億円（同5％増）.
     # Its group `change` matches if that is a change, and not the earlier figure.
     comparison: re.Pattern[str] | None = None
     # A note that bare sums are in thousands or millions, which makes them unreadable alone.

@@ -42,7 +42,7 @@ class FigureReader:
         return change
 
     def comparison(self, value: Amount, following: Amount) -> str | None:
-        """What the notation makes of the amount after a value: its "change", its "previous" value, or neither."""
+        """What the notation makes of the amount after a value: "change", "previous" or neither."""
         found = self.rules.comparison and self.rules.comparison.fullmatch(
             self.text, value.end, following.start
         )

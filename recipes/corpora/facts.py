@@ -16,7 +16,7 @@ from recipes.corpora.facts_figures import LINE_ITEMS, LONGEST_HEADING, Known, fi
 from recipes.corpora.reports import Report
 from recipes.corpora.sources import Corpora
 
-# For each language: the headings that open the risk factors (in Japanese, those of the climate first), and those that close them.
+# For each language: the headings that open the sections on risks, and those that close them.
 RISK_SECTIONS = {
     "ja": (
         re.compile(r".{0,4}【(?:サステナビリティに関する|事業等のリスク】)"),
