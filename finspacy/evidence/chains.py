@@ -108,9 +108,8 @@ class _Walk:
         pairs, is_complete = self._search(event, max(POOL, 4 * limit))
         mentions = event.mentions(self.models, pairs, self.field)
         # Backwards, the event is the effect, so a balance-sheet item was asked for.
-        asks_for_books = self.side == "effect" or any(
-            t.concept and t.concept.kind == "accounting" for t in event.things
-        )
+        words = (thing.word for thing in event.things)
+        asks_for_books = self.side == "effect" or self.vocabulary.glossary.has_kind("accounting", words)
         ranked = self._ranked({p: m for p, m in mentions.items() if asks_for_books or not p.is_bookkeeping})
         waiting = iter(ranked)
         first = list(islice(self._usable(waiting, mentions, asks_for_books), limit))

@@ -28,7 +28,7 @@ class Matches(NamedTuple):
     by_word: np.ndarray  # [pair, query word, feature]
     by_pair: np.ndarray  # [pair, feature]
     opposition: np.ndarray  # [pair]: how surely it moves the other way than the query
-    named: np.ndarray  # [pair, query word]: how plainly the pair or its context has the word
+    named: np.ndarray  # [pair, query word, field]: how plainly the field has the word
     scope_fit: np.ndarray  # [pair]: below 1 where it is about another segment than the query
     similarity: np.ndarray  # [pair]; Takamine §5: of the query to the effect
     relatedness: np.ndarray  # and to the cause
@@ -67,7 +67,7 @@ def match(models: Models, query: Query, pairs: list[Pair], most: int = CLOSEST) 
     forms = [_form(pair) for pair in pairs]
     by_pair = np.hstack([covered[kept], agreed, opposition[:, None], forms], dtype=np.float32)
     return Matches(
-        pairs, by_word, by_pair, opposition, named.max(2), scope_fit, *closeness[[EFFECT, CAUSE]][:, kept]
+        pairs, by_word, by_pair, opposition, named, scope_fit, *closeness[[EFFECT, CAUSE]][:, kept]
     )
 
 
@@ -79,11 +79,7 @@ def _scope_words(facts: list[Fact], lang: str) -> list[str]:
 def _scope_fit(models: Models, query: Query, pairs: list[Pair], best: np.ndarray) -> np.ndarray:
     """A query about a segment wants a pair that names it. The ranker alone lets a like result pass."""
     glossary = models.lexicon.glossary
-    names = {
-        w
-        for w in _scope_words(query.facts, models.lang)
-        if getattr(glossary.concept(w), "kind", "") != "unit"
-    }
+    names = {w for w in _scope_words(query.facts, models.lang) if not glossary.has_kind("unit", [w])}
     if not (places := [i for i, word in enumerate(query.words) if word.text in names]):
         return np.ones(len(pairs))
     channels = best[:, places].max(1)  # [pair, field, channel]

@@ -218,12 +218,8 @@ class Pair:
     @property
     def is_bookkeeping(self) -> bool:
         """Whether it is about the balance sheet, cash flows or a change of accounting."""
-        if self._findings[2:] == [True]:
-            return True
-        concepts = map(
-            vocabulary_for(self.source.lang).glossary.concept, self.words[CAUSE] + self.words[EFFECT]
-        )
-        return any(concept and concept.kind == "accounting" for concept in concepts)
+        glossary = vocabulary_for(self.source.lang).glossary
+        return self._findings[2] or glossary.has_kind("accounting", self.words[CAUSE] + self.words[EFFECT])
 
 
 def overlap(first: Bounds, second: Bounds) -> bool:

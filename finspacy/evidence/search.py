@@ -12,7 +12,7 @@ from finspacy.evidence.citing import Answer, cite, in_order
 from finspacy.evidence.identity import resolved, unknown_company
 from finspacy.evidence.matching import Matches, match
 from finspacy.evidence.models import Models, models_for
-from finspacy.evidence.pairs import BOOKKEEPING, Pair
+from finspacy.evidence.pairs import BOOKKEEPING, CAUSE, EFFECT, Pair
 from finspacy.evidence.queries import Query, check_query, plain_query
 from finspacy.evidence.retrieval import Retrieval
 from finspacy.evidence.scope import LOOK_BACK_DAYS, Scope
@@ -24,7 +24,7 @@ from finspacy.ml.weights import SHIPPED
 LEAST_SCORE = 0.2
 LEAST_SIMILARITY = 0.2  # below it the effect has nothing in common with the query, whatever the ranker says
 MOST_OPPOSITION = 0.1  # a rise never explains a fall
-ASKED_FOR = 0.9  # the similarity at which a query plainly asks for a bookkeeping sentence
+NAMED = 0.75  # how plainly a word must be there
 NAME_RARITY = 0.6
 UNNAMED = 0.3  # of the score is left, for each name in the query that another company's passage lacks
 ANY_COMPANY = "no company was given, so this may be another's like-worded result; give it as --company"
@@ -77,7 +77,8 @@ def _ranked(
     rows = {
         pairs[i]: i
         for i in np.flatnonzero(usable)
-        if not pairs[i].is_bookkeeping or _asks_for_bookkeeping(models, query, matches.similarity[i])
+        if not pairs[i].is_bookkeeping
+        or _asks_for_bookkeeping(models, query, pairs[i], matches.named[i, :, EFFECT])
     }
     passages = set()
     for pair in in_order({pair: float(scores[i]) for pair, i in rows.items()}):
@@ -93,13 +94,17 @@ def _probabilities(models: Models, matches: Matches) -> np.ndarray:
     return found.numpy() * (matches.opposition <= MOST_OPPOSITION)
 
 
-def _asks_for_bookkeeping(models: Models, query: Query, similarity: float) -> bool:
-    concepts = (models.lexicon.glossary.concept(word.text) for word in query.words)
-    if any(concept and concept.kind == "accounting" for concept in concepts):
+def _asks_for_bookkeeping(models: Models, query: Query, pair: Pair, in_effect: np.ndarray) -> bool:
+    """By its words, by its facts, or by naming all that the effect is about. `in_effect` is [query word]."""
+    glossary = models.lexicon.glossary
+    if glossary.has_kind("accounting", (word.text for word in query.words)):
         return True
-    if query.facts:
-        return any(fact.metric in BOOKKEEPING for fact in query.facts)
-    return similarity >= ASKED_FOR
+    if glossary.has_kind("accounting", pair.words[CAUSE]):
+        return False
+    things = in_effect[query.movements.is_thing > 0.5]
+    return any(fact.metric in BOOKKEEPING for fact in query.facts) or (
+        things.size > 0 and things.min() > 0.99
+    )
 
 
 def _aboutness(query: Query, pairs: list[Pair], matches: Matches, scope: Scope) -> np.ndarray:
@@ -112,4 +117,4 @@ def _aboutness(query: Query, pairs: list[Pair], matches: Matches, scope: Scope) 
     is_own = [
         scope.company is not None and pair.source.owner in (scope.company, scope.name) for pair in pairs
     ]
-    return np.where(is_own, 1, UNNAMED ** (is_name & (matches.named < 0.75)).sum(1))
+    return np.where(is_own, 1, UNNAMED ** (is_name & (matches.named.max(2) < NAMED)).sum(1))

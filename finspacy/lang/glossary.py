@@ -1,6 +1,6 @@
 """Words for one thing, such as OP and 営業利益. Word vectors cannot tell: 円高 is nearest to 円安."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,3 +43,6 @@ class Glossary:
 
     def has_key(self, key: str) -> bool:
         return key in self._by_key
+
+    def has_kind(self, kind: str, words: Iterable[str]) -> bool:
+        return any(concept and concept.kind == kind for concept in map(self.concept, words))
