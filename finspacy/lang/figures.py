@@ -79,6 +79,8 @@ class FigureReader:
         if value and previous and (value.unit, value.currency) != (previous.unit, previous.currency):
             before = None
         percent, written = _change(change, is_loss)
+        if change and change.is_ratio and change.number is None:
+            movement = None  # the direction is in the digits, which the model does not see
         if now is not None and before is not None and not is_revision:
             compared = (now > before) - (now < before)
             if written is None or is_loss:

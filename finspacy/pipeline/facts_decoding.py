@@ -20,6 +20,7 @@ DIRECTIONS = {movement: direction for direction, movement in MOVEMENTS.items()}
 REVISED = {"raised": "up", "cut": "down"}
 SURE_THEME = 0.55
 COMPARISONS = {"change": CHANGE, "previous": PREVIOUS, None: None}
+SECOND_CHOICE = 0.05
 LINKED = 0.4  # the probability from which a driver explains a fact
 
 
@@ -85,6 +86,12 @@ def read_facts(
         if driver := drivers[members[i, SLOTS["drivers"][slot]]]:
             linked[i].append(driver)
     docs, amount_docs = texts.docs_of(items.spans), texts.docs_of(mentions.amounts)
+    # In 12％減益, the item is itself the word that gives the amount its direction.
+    prefixes = {
+        (doc, a.end): n
+        for n, (doc, a) in enumerate(zip(amount_docs, texts.amounts, strict=True))
+        if a.movement and (a.number or 0) > 0
+    }
     readers = {doc: FigureReader(texts.texts[doc], texts.rules) for doc in set(docs)}
     rows = zip(
         docs,
@@ -98,7 +105,9 @@ def read_facts(
     for i, (doc, item, labels, scope, numbers, score) in enumerate(rows):
         metric, status, revision = (labels[name].label for name in ("metric", "status", "revision"))
         reader, direction = readers[doc], labels["direction"].label
-        value, change, previous = _with_notation(texts, amount_docs, reader, numbers)
+        value, change, previous = _with_notation(
+            texts, amount_docs, reader, numbers, prefixes.get((doc, item[0]))
+        )
         name = reader.text[item[0] : item[1]]
         figures = reader.read(
             name, metric, value, change, previous, MOVEMENTS[direction], revision in REVISED
@@ -137,23 +146,38 @@ def read_facts(
 def _amounts(links: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """[item, role]: which amount is its value, change and previous value, or -1; and [item]: how surely."""
     best, likelihoods = links[:, :SCOPE].argmax(2), links[:, :SCOPE].max(2)
+    _settle_claims(links, members, best, likelihoods)
     # An amount has one role, the likeliest.
     beaten = ((best[:, :, None] == best[:, None]) & (likelihoods[:, :, None] < likelihoods[:, None])).any(2)
     amounts = np.where(beaten | (best == NONE), -1, members[np.arange(len(best))[:, None], best])
     return amounts, np.where(amounts[:, VALUE] < 0, 1, likelihoods[:, VALUE])
 
 
+def _settle_claims(links: np.ndarray, members: np.ndarray, best: np.ndarray, likelihoods: np.ndarray) -> None:
+    """Where neighbours claim one amount, the less sure takes its second choice, if that is an amount too."""
+    claimed = np.where(best == NONE, -1, members[np.arange(len(best))[:, None], best])  # [item, role]
+    for i, role in np.argwhere((claimed[1:] == claimed[:-1]) & (claimed[1:] >= 0)).tolist():
+        loser = i + int(likelihoods[i + 1, role] < likelihoods[i, role])
+        second = links[loser, role].argsort()[-2]
+        is_free = members[loser, second] not in claimed[max(loser - 1, 0) : loser + 2]
+        if second != NONE and is_free and links[loser, role, second] >= SECOND_CHOICE:
+            best[loser, role] = second
+
+
 def _with_notation(
-    texts: Texts, docs: list[int], reader: FigureReader, numbers: list[int]
+    texts: Texts, docs: list[int], reader: FigureReader, numbers: list[int], prefix: int | None
 ) -> list[Amount | None]:
     """The value, change and previous value. Where the notation itself ties amounts together, it wins.
 
     `numbers` are their places among the batch's amounts, and `docs` has the Doc of each of those.
+    `prefix` is the place of a change that stands directly before the item.
     """
 
     def is_beside(number: int, other: int) -> bool:
         return 0 <= other < len(docs) and docs[other] == docs[number]
 
+    if prefix is not None:
+        numbers = [prefix if role == CHANGE else -1 if n == prefix else n for role, n in enumerate(numbers)]
     value = numbers[VALUE]
     if value >= 0 and is_beside(value, value + 1):
         role = COMPARISONS.get(reader.comparison(texts.amounts[value], texts.amounts[value + 1]))

@@ -159,3 +159,27 @@ def test_partial_labels_teach_only_what_they_say(taught):
     assert loss({"facts": some, "incomplete": ["facts"]}) < 1 < loss({"facts": some})
     with pytest.raises(finspacy.FinspacyError, match="'revenue' is no metric"):
         loss({"facts": [{"item": at("売上高"), "metric": "revenue"}]})
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "（精密機器事業）原材料高の影響はあったものの、値上げの浸透により、"
+            "セグメント利益は42億円（前期比112.5％）となりました。",
+            [("operating_profit", "精密機器事業", "up", 42e8, 12.5)],
+        ),
+        ("鉱山機械の売上が伸び悩んだ。", [("sales", "鉱山機械", "down", None, None)]),
+        (
+            "タイヤは67%減益、スポーツは13%増益。",
+            [
+                ("operating_profit", "タイヤ", "down", None, -67),
+                ("operating_profit", "スポーツ", "up", None, 13),
+            ],
+        ),
+    ],
+)
+def test_the_shipped_weights(nlp, text, expected):
+    assert [
+        (f.metric, f.scope, f.direction, f.value, f.change_percent) for f in nlp(text)._.fin.facts
+    ] == expected

@@ -183,3 +183,8 @@ def test_stated_figures_reach_the_line_and_come_back_from_it(write, tmp_path):
     write("lines.jsonl", json.dumps(line))
     [again] = finspacy.analyze(tmp_path / "lines.jsonl", only=["fin_sentencizer"])
     assert again["stated"] == line["stated"]
+
+
+def test_a_column_of_ratios_gives_the_change(stated):
+    rows = ["|当連結会計年度（百万円）|前期比（％）", "売上高|1,100|108.9", f"{NET}|30|71.1"]
+    assert stated(table(*rows)) == {"sales": (1100, None, 8.9), "net_profit": (30, None, -28.9)}

@@ -40,7 +40,7 @@ OTHER_SCOPE = re.compile(
     r"個別|単体|提出会社|(?i:non-?gaap)|コア|調整後|子会社|セグメント|要約財務|プロフォーマ|を除|^\W*参考"
 )
 CHANGE = re.compile(r"増減|[期年度]比|対比|対前|率|差|伸|比較|構成|百分比|%|修正額")
-YEARLY_CHANGE = re.compile(r"増減率|前年?同?[期年度]比|伸び?率")
+YEARLY_CHANGE = re.compile(r"増減率|前年?同?[期年度]比|前連結会計年度比|伸び?率")
 FORECAST = re.compile(r"予想|見通|計画|目標|見込|予算")
 CURRENT = re.compile(r"当(?:期|連結|事業|第|中間|年度|四半期)|今期|^実績")
 PRIOR = re.compile(r"前(?:期|連結|事業|第|中間|年|四半期)")
@@ -234,11 +234,17 @@ def _only(columns: list[Column]) -> dict[str, int]:
 
 
 def _rate(columns: list[Column], item: str) -> float | None:
-    """A rate near 100 without a sign may be a ratio, so only one under a heading of change is taken."""
-    rates = [rate for column in columns if (rate := PERCENT.fullmatch(column.cells.get(item, "")))]
-    if len({rate[0] for rate in rates}) != 1 or (not rates[0][1] and float(rates[0][2]) > 50):
+    """An unsigned rate may be a ratio, as 108.9 is for a rise of 8.9%. The sales in its column tell which."""
+    rates = [(c, rate) for c in columns if (rate := PERCENT.fullmatch(c.cells.get(item, "")))]
+    if len({rate[0] for _, rate in rates}) != 1:
         return None
-    return float(rates[0][2]) * (1 if rates[0][1] in (None, "+") else -1)
+    column, (sign, size) = rates[0][0], rates[0][1].groups()
+    sales = PERCENT.fullmatch(column.cells.get("sales", ""))
+    if sales and not sales[1] and 80 <= float(sales[2]) <= 150 and not re.search("増減|伸", column.header):
+        return None if sign else round(float(size) - 100, 2)
+    if not sign and float(size) > 50:
+        return None
+    return float(size) * (1 if sign in (None, "+") else -1)
 
 
 def _amount(cell: str, unit: int) -> tuple[int, int] | None:
