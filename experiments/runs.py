@@ -28,6 +28,7 @@ class Run:
     assets: Path  # with corpora/ and labels/
     work: Path
     encoder: str | None  # in place of the one that the settings name
+    shipped_only: bool = False  # measure only the rows that depend on the shipped weights
 
     @property
     def folder(self) -> Path:
@@ -45,13 +46,16 @@ class Run:
             unfinished.replace(path)
         return json.loads(path.read_text())["result"]
 
-    def report(self, page: str, name: str, header: Sequence[str], rows: Rows) -> None:
-        """Print a table and save it. The recorded settings also rewrite it in docs/papers/PAGE."""
+    def report(self, page: str, name: str, header: Sequence[str], rows: Rows, label_columns: int = 0) -> None:
+        """Print a table and save it. The recorded settings also rewrite it in docs/papers/PAGE.
+
+        `label_columns` is how many cells name a row, in a table that `shipped_only` measures only in part.
+        """
         table = markdown(header, rows)
         print(table)
         (self.folder / f"{name}.md").write_text(table, encoding="utf-8")
         if self.settings is Settings.recorded and self.encoder is None:
-            rewrite(DOCS / "papers" / page, name, table)
+            rewrite(DOCS / "papers" / page, name, table, label_columns if self.shipped_only else 0)
 
 
 def shipped(lang: str) -> str:

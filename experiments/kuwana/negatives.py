@@ -24,6 +24,8 @@ MEASURES = (
     "Average precision, natural test",
     "Share flagged, natural test",
 )
+METHODS_HEADER = ("Method", *MEASURES, "Training loss")
+SHIPPED = "The shipped `fin_uncertainty`"
 
 
 def _measures(fold: Fold, way: str, scores: list[float]) -> tuple[float, ...]:
@@ -62,6 +64,10 @@ def _similarity_rows(folds: list[Fold]) -> Iterator[tuple[str, str]]:
 
 def experiment(run: Run) -> None:
     folds = load_folds(run)
+    if run.shipped_only:
+        row = [SHIPPED, *_cells(folds, [rivals.as_shipped(run, fold) for fold in folds]), ""]
+        run.report(PAGE, "methods", METHODS_HEADER, [row], label_columns=1)
+        return
     run.report(PAGE, "similarities", ("Stories", "Ours"), _similarity_rows(folds))
 
     rows = [[f"`{way}`", *_roberta_cells(run, folds, training)] for way, training in by_way(run).items()]
@@ -69,7 +75,7 @@ def experiment(run: Run) -> None:
 
     rows = [[name, *_roberta_cells(run, folds, training)] for name, training in variants(run).items()]
     others: dict[str, Callable[[Fold], list[float]]] = {
-        "The shipped `fin_uncertainty`": partial(rivals.as_shipped, run),
+        SHIPPED: partial(rivals.as_shipped, run),
         "`finspacy train fin_uncertainty`": partial(rivals.retrained, run),
         **{
             f"Logistic regression on {name}": partial(rivals.regression, run, name)
@@ -78,7 +84,7 @@ def experiment(run: Run) -> None:
         "Flag every story": lambda fold: [1.0] * len(fold.test),
     }
     rows += [[name, *_cells(folds, list(map(score, folds))), ""] for name, score in others.items()]
-    run.report(PAGE, "methods", ("Method", *MEASURES, "Training loss"), rows)
+    run.report(PAGE, "methods", METHODS_HEADER, rows)
 
 
 if __name__ == "__main__":

@@ -11,10 +11,11 @@ import spacy
 from sklearn.model_selection import StratifiedKFold
 
 from experiments.kuwana.folds import KEYWORDS, Story
-from finspacy.epu.terms import load_terms, plain
+from finspacy.epu.terms import plain
 from finspacy.training.own.news import centroid_similarity, keyword_pattern, text_directions
 
 KEYWORD = keyword_pattern("en", KEYWORDS)
+ECONOMY = re.compile(r"\beconom(?:ic|y)\b", re.IGNORECASE)
 SIGN_OFF = re.compile(r"\s*(?:reuter)?\s*\x03?\s*$", re.IGNORECASE)
 OPENING, CONTEXT = 100, 40  # characters that a reissued story shares with the first version
 
@@ -26,11 +27,11 @@ def _element(name: str, story: str) -> str:
 
 def _economic_texts(corpus: Path) -> Iterator[str]:
     """Stories with an economic topic or term. Reissues go, or a test story would be trained on."""
-    economy, seen = load_terms("en", None).economy, set[str]()
+    seen = set[str]()
     for path in sorted(corpus.glob("*.sgm")):
         for story in path.read_text("latin-1").split("</REUTERS>"):
             text = SIGN_OFF.sub("", _element("BODY", story))
-            if text and (_element("TOPICS", story) or economy.search(plain(text))):
+            if text and (_element("TOPICS", story) or ECONOMY.search(text)):
                 around = (
                     text[max(0, k.start() - CONTEXT) : k.end() + CONTEXT] for k in KEYWORD.finditer(text)
                 )

@@ -18,7 +18,7 @@ from experiments.takamine.cases import CLUES, SPLITS, Case, Splits, balanced, fo
 from experiments.takamine.classifiers import CLASSIFIERS, classify, discrete_svms
 from experiments.takamine.features import Sizes, Vectors, discrete
 from experiments.takamine.labels import PAGE, digest, read_corpora
-from experiments.takamine.tiers import chances, fine_tuned, model_chances, with_dev_threshold
+from experiments.takamine.tiers import clue_scores, fine_tuned, model_scores, with_dev_threshold
 
 NAME = "takamine_clues"
 SIZES = {
@@ -44,11 +44,8 @@ def experiment(run: Run, transformer: Path | None = None) -> None:
     corpus = shuffle(comments, min(len(comments), sizes.comments)) + filings + sorted(set(other_notices))
     vectors = Vectors(run, sizes, shuffle(corpus, len(corpus)))
     tiers = {"Small tier": ("ja", shipped("ja"))}
-    folder = transformer or run.work / "ja" / "transformer" / "pipeline"
-    if transformer or folder.exists():
-        tiers["Transformer tier"] = (str(folder), digest((folder / "fin_clues" / "model").read_bytes()))
-    else:
-        print(f"No transformer tier at {folder}: run the `transformer` workflow, or give --transformer.")
+    if not run.shipped_only:
+        tiers |= transformer_tier(run, transformer)
 
     ours = our_cases(corpora)
     draws = [balanced(ours, seed) for seed in range(DRAWS[run.settings])]
@@ -57,7 +54,18 @@ def experiment(run: Run, transformer: Path | None = None) -> None:
     whole = list(folds(notices))[: DRAWS[run.settings]]
     draws = [balanced(splits, seed) for seed, splits in enumerate(whole)]
     rows = [*baselines(run, vectors, draws), *pipelines(run, tiers, whole, draws)]
-    report(run, "clues_recalls", draws, [*rows, tuned_pipeline(run, whole, draws)])
+    if not run.shipped_only:
+        rows.append(tuned_pipeline(run, whole, draws))
+    report(run, "clues_recalls", draws, rows)
+
+
+def transformer_tier(run: Run, given: Path | None) -> dict[str, tuple[str, str]]:
+    """Its folder and a digest of its weights, if there is one."""
+    folder = given or run.work / "ja" / "transformer" / "pipeline"
+    if given or folder.exists():
+        return {"Transformer tier": (str(folder), digest((folder / "fin_clues" / "model").read_bytes()))}
+    print(f"No transformer tier at {folder}: run the `transformer` workflow, or give --transformer.")
+    return {}
 
 
 def judged(splits: Splits, answers: list[bool]) -> Judged:
@@ -65,6 +73,8 @@ def judged(splits: Splits, answers: list[bool]) -> Judged:
 
 
 def baselines(run: Run, vectors: Vectors, draws: list[Splits]) -> Iterator[Row]:
+    if run.shipped_only:
+        return
     methods: list[tuple] = [("Discrete", "SVM", lambda cases: list(map(discrete, cases)), discrete_svms)]
     kinds = {
         "word2vec": vectors.word2vec,
@@ -87,7 +97,7 @@ def pipelines(
     """Each reads all the dev and test cases once: it learns nothing from a draw."""
     cases = list(dict.fromkeys(case for splits in whole for case in splits["dev"] + splits["test"]))
     for tier, (model, weights) in tiers.items():
-        found = run.once((tier, weights, digest(cases)), partial(model_chances, model, cases))
+        found = run.once((tier, weights, digest(cases)), partial(model_scores, model, cases))
         known = dict(zip(cases, found, strict=True))
         yield "Ours", tier, [[(case, known[case] > 0) for case in splits["test"]] for splits in draws]
         yield "Ours", f"{tier}, threshold from dev", [judged(s, with_dev_threshold(s, known)) for s in draws]
@@ -102,7 +112,7 @@ def tuned_pipeline(run: Run, whole: list[Splits], draws: list[Splits]) -> Row:
 
     def answers(fold: int) -> list[bool]:
         cases = draws[fold]["dev"] + draws[fold]["test"]
-        found = chances(fine_tuned(whole[fold], steps), cases)
+        found = clue_scores(fine_tuned(whole[fold], steps), cases)
         return with_dev_threshold(draws[fold], dict(zip(cases, found, strict=True)))
 
     rounds = [
@@ -123,10 +133,10 @@ def report(run: Run, name: str, draws: list[Splits], rows: list[Row]) -> None:
         return " / ".join(f"{round(count / len(draws)):,}" for count in counts)
 
     columns = [*([clue] for clue in CLUES), list(CLUES)]
-    table = [["Cases", "train / dev / test", *map(sizes, columns)]]
+    table = [] if run.shipped_only else [["Cases", "train / dev / test", *map(sizes, columns)]]
     for kind, model, rounds in rows:
         table.append([kind, model, *(spread([f1(pairs, clues) for pairs in rounds]) for clues in columns)])
-    run.report(PAGE, name, ["Features", "Model", *CLUES, "All"], table)
+    run.report(PAGE, name, ["Features", "Model", *CLUES, "All"], table, label_columns=2)
 
 
 if __name__ == "__main__":

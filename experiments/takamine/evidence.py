@@ -89,8 +89,9 @@ def hits_in(store: EvidenceStore, queries: Queries, methods: dict[str, list[Rank
 
 def compare(run: Run, filings: list[Record], queries: Queries) -> list[dict[str, list]]:
     """For each of POOLS."""
-    encoder = FrozenEncoder(run, ENCODER)
-    methods = papers_rankings() | {"BM25": bm25(), "Multilingual sentence encoder": sentence_encoder(encoder)}
+    methods = papers_rankings() | {"BM25": bm25()}
+    if not run.shipped_only:  # it needs a download, and most of the time
+        methods["Multilingual sentence encoder"] = sentence_encoder(FrozenEncoder(run, ENCODER))
     found = []
     for lines in (map(labelled_line, filings), found_lines(filings)):
         with TemporaryDirectory() as folder, EvidenceStore(Path(folder, "store.db"), create=True) as store:
@@ -115,7 +116,7 @@ def experiment(run: Run) -> None:
             if causes:
                 filings[filing["id"]] = filing
                 queries[split].append(Query(filing["id"], reason, tuple(causes)))
-    key = (digest((filings, queries)), run.encoder, shipped("ja"))
+    key = (digest((filings, queries)), run.encoder, run.shipped_only, shipped("ja"))
     pools = run.once(key, partial(compare, run, list(filings.values()), queries))
     rows = [[method, *(accuracy(queries["test"], hits[method]) for hits in pools)] for method in pools[0]]
     run.report(PAGE, "evidence", [f"Ranking ({len(queries['test'])} reasons)", *POOLS], rows)

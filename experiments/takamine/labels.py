@@ -4,6 +4,7 @@ import hashlib
 import random
 import statistics
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from experiments.runs import Run, Settings
@@ -17,8 +18,13 @@ TANSHIN = Path(__file__).parents[3] / "shared" / "labels" / "causal_ja_tanshin.j
 
 
 def read_corpora(run: Run) -> Corpora:
-    corpora = Corpora(run.assets, "ja")
-    if run.settings is not Settings.tiny and TANSHIN.exists():
+    return _corpora(run.assets.resolve(), run.settings)
+
+
+@lru_cache(maxsize=1)  # `experiments.shipped` runs three experiments on them
+def _corpora(assets: Path, settings: Settings) -> Corpora:
+    corpora = Corpora(assets, "ja")
+    if settings is not Settings.tiny and TANSHIN.exists():
         corpora.labelled[TANSHIN.stem] = read_records(TANSHIN)
     return corpora
 

@@ -22,6 +22,10 @@ COLUMNS = {"dev_em": "Dev EM", "dev_f1": "Dev F1", "test_em": "Test EM", "test_f
 
 
 def experiment(run: Run) -> None:
+    if run.shipped_only:
+        for lang in STAGE_NAMES:
+            compare(run, lang, ())
+        return
     dev_f1 = compare(run, "ja", ORDERS)
     compare(run, "en", sorted(sorted(dev_f1, key=dev_f1.__getitem__, reverse=True)[:2]))
 
@@ -37,7 +41,8 @@ def compare(run: Run, lang: str, numbers: Collection[int]) -> dict[int, float]:
     ]
     default = run.once(("default", lang, questions.digest, shipped(lang)), lambda: score_default(questions))
     rows.append(["", "Our default", *_cells([default])])
-    run.report("takamine.md", f"orders_{lang}", ["Order", "Fine-tuned on", *COLUMNS.values()], rows)
+    header = ["Order", "Fine-tuned on", *COLUMNS.values()]
+    run.report("takamine.md", f"orders_{lang}", header, rows, label_columns=2)
     return {number: mean(scores[number]["dev_f1"] for scores in seeds) for number in numbers}
 
 

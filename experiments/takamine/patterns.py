@@ -5,12 +5,15 @@ from pathlib import Path
 
 import spacy
 from spacy.language import Language
+from spacy.tokens import Doc, DocBin
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 import finspacy
 from experiments.runs import Run, launch, shipped
 from experiments.takamine.labels import PAGE, digest, read_corpora, resampled
 from finspacy.annotations import set_labels
+from finspacy.lang.ja.bunsetsu import BUNSETSU_LABELS
 from finspacy.scorers import score_causal
 from finspacy.training.records import Record
 
@@ -37,11 +40,25 @@ def ginza() -> Language:
     return nlp
 
 
-def score_methods(records: list[Record]) -> list[list[str]]:
+def parse(run: Run, texts: list[str], vocab: Vocab) -> list[Doc]:
+    """GiNZA's parse takes most of the time and does not depend on our weights, so it is kept."""
+    path = run.folder / f"{digest(texts)}.spacy"
+    if not path.exists():
+        parsed = DocBin(store_user_data=True)
+        for doc in ginza().pipe(texts, batch_size=16):
+            doc.user_data = {BUNSETSU_LABELS: doc.user_data[BUNSETSU_LABELS]}
+            doc.spans.clear()
+            parsed.add(doc)
+        parsed.to_disk(path.with_suffix(".part"))
+        path.with_suffix(".part").replace(path)
+    return list(DocBin(store_user_data=True).from_disk(path).get_docs(vocab))
+
+
+def score_methods(run: Run, records: list[Record]) -> list[list[str]]:
     texts = [record["text"] for record in records]
-    parsed = list(ginza().pipe(texts, batch_size=16))
-    clues, patterns = (ginza().create_pipe(name) for name in ("fin_clues", "fin_causal_patterns"))
     default = finspacy.load("ja", only=["fin_sentencizer", "fin_clues", "fin_causal"])
+    parsed = parse(run, texts, default.vocab)
+    clues, patterns = (default.create_pipe(name) for name in ("fin_clues", "fin_causal_patterns"))
     rows = []
     # These are lazy, so the patterns are scored alone before fin_clues marks the same Docs.
     for docs in (map(patterns, parsed), map(patterns, map(clues, parsed)), default.pipe(texts)):
@@ -58,7 +75,7 @@ def experiment(run: Run) -> None:
     for name, title in SETS.items():
         if records := [record for record in labelled.get(name, ()) if record["split"] == "test"]:
             key = (name, digest(records), digest(CLUE_LIST.read_bytes()), shipped("ja"))
-            scores = run.once(key, partial(score_methods, records))
+            scores = run.once(key, partial(score_methods, run, records))
             titles = (f"{title} ({len(records)})", "", "")
             rows += [[*heads, *cells] for *heads, cells in zip(titles, METHODS, scores, strict=True)]
     run.report(PAGE, "patterns", ["Set (documents)", "Method", *MEASURES.values()], rows)

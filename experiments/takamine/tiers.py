@@ -15,22 +15,22 @@ from finspacy.training.records import Record
 THRESHOLDS = (0.0, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99)  # 0 keeps every clue that the component finds
 
 
-def model_chances(model: str, cases: list[Case]) -> list[float]:
-    return chances(finspacy.load(model, only=["fin_clues"]), cases)
+def model_scores(model: str, cases: list[Case]) -> list[float]:
+    return clue_scores(finspacy.load(model, only=["fin_clues"]), cases)
 
 
-def chances(nlp: Language, cases: list[Case]) -> list[float]:
+def clue_scores(nlp: Language, cases: list[Case]) -> list[float]:
     """The score of the clue that was found at each case, or 0."""
     texts = list(dict.fromkeys(case.text for case in cases))
     found = {
         text: [
-            ((clue.start_char, clue.end_char), chance)
-            for clue, chance in zip(doc._.fin.clues, doc.user_data[CLUE_SCORES], strict=True)
+            ((clue.start_char, clue.end_char), score)
+            for clue, score in zip(doc._.fin.clues, doc.user_data[CLUE_SCORES], strict=True)
         ]
         for text, doc in zip(texts, nlp.pipe(texts), strict=True)
     }
     return [
-        max((chance for bounds, chance in found[case.text] if overlap(case.bounds, bounds)), default=0.0)
+        max((score for bounds, score in found[case.text] if overlap(case.bounds, bounds)), default=0.0)
         for case in cases
     ]
 

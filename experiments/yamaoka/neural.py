@@ -34,7 +34,7 @@ def published(fold: Fold, architecture: str) -> list[Answer]:
     return _train_and_answer(pipe, fold, task.sizes.epochs, PUBLISHED_RATE, key_labels=False)
 
 
-def default_from_nothing(fold: Fold, key_labels: bool) -> list[Answer]:
+def default_from_scratch(fold: Fold, key_labels: bool) -> list[Answer]:
     """The default architecture on the fold's word2vec, with no pretraining."""
     task = fold.task
     encoder = {"rate": 1.0, **dict(task.sizes.default_encoder)}

@@ -19,7 +19,7 @@ SIZES = {
 
 
 def make_task(run: Run) -> Task:
-    sizes, corpora, chance = SIZES[run.settings], Corpora(run.assets, "ja"), random.Random(0)
+    sizes, corpora, rng = SIZES[run.settings], Corpora(run.assets, "ja"), random.Random(0)
     labelled = [record for records in corpora.labelled.values() for record in records]
     # A respondent may send the same words again, so the text counts as well as the id.
     used = {r["text"] for r in (*corpora.public.values(), *labelled) if r["split"] == "train"}
@@ -38,7 +38,7 @@ def make_task(run: Run) -> Task:
             if record["text"].count("。") >= LEAST_SENTENCES and record["text"] not in keyed_texts
         ]
         chosen: list[Record] = []
-        for record in (*keyed, *chance.sample(others, len(others))):
+        for record in (*keyed, *rng.sample(others, len(others))):
             if record["stance"] and record["text"] not in used and len(chosen) < count:
                 used.add(record["text"])
                 chosen.append(record)
@@ -46,7 +46,7 @@ def make_task(run: Run) -> Task:
 
     records, dev = choose("test", sizes.documents), choose("dev", sizes.dev)
     earlier = [r["text"] for r in corpora.unlabelled("train") if r["source"] == "economy_watchers"]
-    background = chance.sample(earlier, min(len(earlier), sizes.background))
+    background = rng.sample(earlier, min(len(earlier), sizes.background))
     return Task("survey", blank("ja"), SKIP, sizes, records, dev, background)
 
 

@@ -24,9 +24,9 @@ METHODS: dict[tuple[str, str], Callable[[Fold], list[Answer]]] = {
     ("Sentence attention (the paper's model)", POLARITY): partial(
         neural.published, architecture="finspacy.SentenceAttention.v1"
     ),
-    ("Our default, from nothing", POLARITY): partial(neural.default_from_nothing, key_labels=False),
-    ("Our default, from nothing", f"{POLARITY} and key sentences"): partial(
-        neural.default_from_nothing, key_labels=True
+    ("Our default, from scratch", POLARITY): partial(neural.default_from_scratch, key_labels=False),
+    ("Our default, from scratch", f"{POLARITY} and key sentences"): partial(
+        neural.default_from_scratch, key_labels=True
     ),
     ("Our default, as shipped", "its own training data; none of the folds"): neural.default_as_shipped,
 }
@@ -43,14 +43,16 @@ def folds_of(task: Task) -> list[Fold]:
 def report(run: Run, task: Task) -> None:
     folds = folds_of(task)
     data = hashlib.sha256(json.dumps([task.records, task.dev_records, task.background_texts]).encode())
-    chances = [[mean(note.is_key) for note in fold.test if any(note.is_key)] for fold in folds]
-    rows = [("A sentence at random, expected", "none", "", *_matches(chances))]
+    at_random = [[mean(note.is_key) for note in fold.test if any(note.is_key)] for fold in folds]
+    rows = [] if run.shipped_only else [("A sentence at random, expected", "none", "", *_matches(at_random))]
     for name, method in METHODS.items():
         weights = shipped(task.nlp.vocab.lang) if method is neural.default_as_shipped else None
+        if run.shipped_only and not weights:
+            continue
         key = (*name, task.sizes, data.hexdigest(), weights)
         answers = [run.once(key, partial(method, fold), seed) for seed, fold in enumerate(folds)]
         rows.append((*name, *scores(folds, answers)))
-    run.report("yamaoka.md", task.name, HEADER, rows)
+    run.report("yamaoka.md", task.name, HEADER, rows, label_columns=2)
 
 
 def scores(folds: list[Fold], answers: list[list[Answer]]) -> tuple[str, str, str]:
