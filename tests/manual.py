@@ -14,7 +14,7 @@ from test_extending import esg_labels
 from test_train import NOTES, labelled, news, write_lines, write_table
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))]
+PAGES = ["README.md", "README.ja.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))]
 
 
 def blocks(page, *languages):
