@@ -39,7 +39,7 @@ EXCEL_SERIAL = re.compile(r"[1-7]\d{4}(?:\.\d+)?")
 EXCEL_EPOCH = datetime(1899, 12, 30)
 EPOCH_MILLISECONDS = re.compile(r"1\d{12}")  # as pandas writes dates to JSON
 CLOCK = re.compile(r"\d{1,2}:\d\d|\d{4}(?:\d\d|Z|$|\+)|\d{1,2} ?[ap]m", re.IGNORECASE)
-NAMED_OFFSET = re.compile(r"(?:GMT|UTC)([+-][\d:]+)(?: \(.*\))?")  # dateutil would turn its sign round
+NAMED_OFFSET = re.compile(r"(?:GMT|UTC)([+-][\d:]+)(?: \(.*\))?")  # dateutil would invert its sign
 ZONE_HOURS = {"JST": 9, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
 ZONE_HOURS |= {"UTC": 0, "GMT": 0, "BST": 1, "HKT": 8, "SGT": 8, "KST": 9}
 

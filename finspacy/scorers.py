@@ -47,7 +47,7 @@ def size(span: Bounds | None) -> int:
 
 
 def agree(a: Bounds | None, b: Bounds | None) -> bool:
-    """They share at least half of their union."""
+    """Whether two spans have an intersection over union of at least one half."""
     return 3 * overlap(a, b) >= size(a) + size(b) > 0
 
 

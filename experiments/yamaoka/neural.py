@@ -14,7 +14,7 @@ from finspacy.annotations import SALIENCE
 from finspacy.ml.cpu import one_thread
 from finspacy.ml.lstm_encoder import VECTOR_WIDTH
 from finspacy.ml.shim import shim_of
-from finspacy.training.own.starts import FROM_NOTHING
+from finspacy.training.own.starts import FROM_SCRATCH
 from finspacy.training.own.word2vec import fill_word_table
 
 DOCUMENTS_A_BATCH = 16
@@ -42,7 +42,7 @@ def default_from_scratch(fold: Fold, key_labels: bool) -> list[Answer]:
         "fin_salience", config={"model": {"tok2vec": encoder}, "pretrained": None}
     )
     fill_word_table(shim_of(pipe.model.get_ref("tok2vec")).module, fold.vectors)
-    return _train_and_answer(pipe, fold, task.sizes.default_epochs, FROM_NOTHING.learn_rate, key_labels)
+    return _train_and_answer(pipe, fold, task.sizes.default_epochs, FROM_SCRATCH.learn_rate, key_labels)
 
 
 def default_as_shipped(fold: Fold) -> list[Answer]:

@@ -37,7 +37,7 @@ def set_labels(doc: Doc, record: Mapping[str, Any]) -> Doc:
 
 
 def get_labels(doc: Doc) -> Labels:
-    """Those of `set_labels`. Failing that, the Doc's spans and categories, or a pipeline's results on it."""
+    """The labels of `set_labels`, or else the Doc's spans and categories, or else a pipeline's results."""
     if LABELS in doc.spans:
         return cast(Labels, doc.spans[LABELS].attrs)
     labels: dict[str, Any] = {}

@@ -9,7 +9,7 @@ from finspacy.errors import InputError
 
 HEDGED = 0.3  # "may" and "likely" sound more uncertain than a fact, but stay below the threshold
 SECOND_PASS = 0.25  # the share of the key sentence's weight that goes to a second reading's choice
-NEXT_KEY_SENTENCES = 0.25  # the share of the salience that they divide among themselves
+NEXT_KEY_SENTENCES = 0.25  # the share of the salience that the runners-up divide
 
 
 def flags(labels: Labels, numbers: Iterable[int]) -> np.ndarray:

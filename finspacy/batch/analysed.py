@@ -41,7 +41,7 @@ def with_results(document: Document) -> Document:
 
 
 def _fit(results: dict[str, Any], text: str) -> bool:
-    """Whether the quotes are still the text's: someone may have edited the line."""
+    """Whether its spans still match its text, which someone may have edited."""
     try:
         relations, sentences = results.get("relations", ()), results["sentences"]
         quotes = [row[role] for row in relations for role in ("cause", "effect")]

@@ -43,7 +43,7 @@ class Analyser:
             raise PipelineError(
                 f"{self.recipe.model} has no finspacy component; save it after finspacy.add_pipes(nlp)"
             )
-        # The store that is named takes the place of a saved pipeline's own.
+        # A store that the caller names replaces the one in a saved pipeline's config.
         if self.recipe.evidence:
             for name in (name for name, factory in factories.items() if factory == "fin_evidence"):
                 self.nlp.remove_pipe(name)

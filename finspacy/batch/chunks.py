@@ -1,4 +1,4 @@
-"""The unit of work. What shares a batch moves a score's last digit, so only the documents decide that."""
+"""The unit of work. Batching can change a score's last digit, so chunks depend only on the documents."""
 
 from collections.abc import Iterable, Iterator
 

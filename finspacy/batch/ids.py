@@ -11,7 +11,7 @@ from finspacy.errors import InputError
 
 
 def named_by_content(document: Document) -> Document:
-    """A pipe's name is no id: what came through it today would replace what came yesterday."""
+    """Ids from content for piped input. With the pipe's name, today's text would replace yesterday's."""
     source = document.source or ""
     is_piped = source == "-" or source.startswith(("/dev/stdin", "/dev/fd/"))
     if is_piped and str(document.id).split(":")[0] == source:

@@ -42,4 +42,4 @@ def _expected(path: Path) -> int | None:
         with path.open("rb") as stream:
             return sum(block.count(b"\n") for block in iter(partial(stream.read, 1 << 20), b""))
     except OSError:
-        return 0  # reading it reports the cause
+        return 0  # the reader will report the error

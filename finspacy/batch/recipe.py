@@ -48,7 +48,7 @@ class Recipe:
         return rules_for(self.lang).is_foreign(text)
 
     def fingerprint(self) -> str:
-        """Changes with anything but the documents that could change a result."""
+        """A hash of everything that could change a result, apart from the documents."""
         files = sorted(model_folder(self.model).rglob("*"))
         if self.evidence:
             files += [Path(f"{self.evidence['store']}{ending}") for ending in ("", "-wal")]

@@ -17,7 +17,7 @@ from finspacy.batch.workers import Submit, finished, start_workers
 from finspacy.documents import Document
 from finspacy.errors import InputError, PipelineError
 
-CHUNKS_A_PROCESS = 4  # the least work that pays for starting one, and the most that waits for it
+CHUNKS_A_PROCESS = 4  # the work that justifies starting a worker, and the length of its queue
 
 
 def analyze(
@@ -107,7 +107,7 @@ def _processes_for(chunks: Iterator[Chunk]) -> tuple[int, Iterator[Chunk]]:
 
 
 def _unless_reusable(document: Document, recipe: Recipe | None) -> Document:
-    """Earlier results serve a recipe that asks for no more, in their language."""
+    """Keeps earlier results only if they are in the recipe's language and have all that it asks for."""
     if not isinstance(document, Analysed):
         return document
     serves = (

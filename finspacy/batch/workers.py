@@ -51,7 +51,7 @@ def tune_own_process() -> None:
     # torch keeps a kernel for each shape of batch, twice: 700 MB at the usual 1,024.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
-    # Searching torch and spaCy's modules for garbage is a fifth of a short run.
+    # Garbage collection over torch's and spaCy's modules takes a fifth of a short run.
     gc.set_threshold(OBJECTS_A_COLLECTION)
     atexit.register(gc.freeze)
 
@@ -80,7 +80,7 @@ def _begin(recipe: Recipe, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     if os.name == "posix":  # elsewhere a process does not learn that it is an orphan
         threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-    # loky searches for garbage every second. Frozen, the libraries' objects are spared the search.
+    # loky runs the garbage collector every second. Freezing lets it skip the libraries' objects.
     import_module("finspacy.batch.analyser")
     gc.freeze()
     _in_this_worker = _loading_on_use(recipe)

@@ -1,4 +1,4 @@
-"""All that knows a language. Each has a package here that defines `RULES`."""
+"""Everything that depends on the language. Each language has a package here that defines `RULES`."""
 
 import re
 from collections.abc import Callable

@@ -9,7 +9,7 @@ LINE = re.compile(r"[^\n\r\f\v\x85\u2028\u2029]+")
 BULLET = re.compile(
     r"\s*(?:[・･•●○◎■□◆◇▼▽▲△★☆※＊*【<＜①-⑳⑴-⒇]|[-–—－]\s|[(（]?(?:\d{1,2}|[a-zア-ン])[)）]|\d{1,2}[.．](?!\d))"
 )
-STOP = re.compile(r"[。．.]\s*$|。")  # lines without any are a memo's points, however even
+STOP = re.compile(r"[。．.]\s*$|。")  # lines without one are list items, even if equally long
 WRAP_WIDTHS = range(50, 161)  # in columns, as editors and mail programs wrap
 
 

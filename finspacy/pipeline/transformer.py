@@ -19,7 +19,7 @@ from finspacy.pipeline.base import annotated, batches_of
 
 
 class VectorCache:
-    """Which Docs have passed, and the vectors of each thread's latest."""
+    """Which Docs have been encoded, and the vectors of each thread's latest batch."""
 
     def __init__(self) -> None:
         self.passed: WeakSet[Doc] = WeakSet()
@@ -87,7 +87,7 @@ class SharedTransformer(Tok2Vec):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """The heads have the losses. The encoder keeps the dropout that it was pretrained with."""
+        """The heads compute the losses. The encoder keeps the dropout that it was pretrained with."""
         self._backprop()
         self.batch = TrainingBatch(self.model, [example.predicted for example in examples])
         losses = {} if losses is None else losses
@@ -106,5 +106,5 @@ class SharedTransformer(Tok2Vec):
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        """Keeps an encoder that is there."""
+        """Loads the pretrained encoder, unless one is already loaded."""
         self.model.initialize()

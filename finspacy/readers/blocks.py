@@ -13,4 +13,4 @@ class Block:
 
 
 FIGURES = Block("")
-PAGE_BREAK = Block("")  # told from FIGURES by identity
+PAGE_BREAK = Block("")  # equal to FIGURES, so compare with `is`

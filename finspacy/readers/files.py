@@ -55,7 +55,7 @@ def _walk(path: Path, ancestors: tuple[Path, ...]) -> Iterator[Path]:
     try:
         names = sorted(child.name for child in path.iterdir() if not is_skipped(child.name))
     except OSError:
-        yield path  # reading it reports the cause
+        yield path  # the reader will report the error
         return
     for name in names:
         yield from _walk(path / name, (*ancestors, path.resolve()))

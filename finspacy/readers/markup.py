@@ -139,7 +139,7 @@ class Page:
     def _table(self, table: etree._Element) -> Iterator[Block]:
         text = all_text(table)
         rows = table.xpath("tr|*/tr")
-        # Statements are most of a filing's markup: they are dismissed without a visit to each cell.
+        # Statements are most of a filing's markup: they are skipped without reading each cell.
         is_statement = len(rows) > SMALL_TABLE_ROWS and _is_numeric(text) and not WORDED_TABLE.search(text)
         has_results = is_worth_a_grid(text)
         if has_results or not is_statement:
@@ -179,13 +179,13 @@ def _is_numeric(text: str) -> bool:
 
 
 def _is_menu_item(item: etree._Element) -> bool:
-    """Nothing but a short link."""
+    """Whether the element holds only a short link."""
     is_link = len(item) == 1 and item[0].tag == "a" and not (item.text or "").strip()
     return is_link and not (item[0].tail or "").strip() and not has_sentence(all_text(item).strip())
 
 
 def _is_worth_counting(element: etree._Element) -> bool:
-    """Filings hide their XBRL headers and empty cells."""
+    """Whether a hidden element has real text. Filings also hide XBRL headers and empty cells."""
     text = all_text(element).strip()
     return bool(text) and "xbrli:" not in text and (element.tag in STRUCK_TAGS or has_sentence(text))
 

@@ -65,7 +65,7 @@ def raised(text: str, before: str) -> str:
 
 
 def is_furniture(text: str) -> bool:
-    """A page number, a table's unit, and the like."""
+    """Whether a line is page furniture: a page number, a table's unit, and the like."""
     is_short = 0 < len(text) <= LONGEST_FURNITURE
     return is_short and "。" not in text and bool(FURNITURE.fullmatch(text) or UNIT.match(text))
 

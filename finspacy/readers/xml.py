@@ -1,4 +1,4 @@
-"""XML without its dangers."""
+"""Parses XML without expanding entities or fetching anything."""
 
 from lxml import etree
 

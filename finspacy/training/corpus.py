@@ -60,7 +60,7 @@ class Corpus:
                 record, nlp = augment(original) if augment else original, random.choice(tokenizers)
                 if (doc := cache.get((nlp, record["text"]))) is None:
                     find_sentences(doc := nlp.make_doc(record["text"]))
-                    # From the second reading, so that the room goes to the sets that are read most.
+                    # Cached from its second reading, so that the cache holds the sets that are read most.
                     if reading and record["text"] == original["text"] and self.room > 0:
                         cache[nlp, record["text"]] = doc
                         self.room -= len(doc)

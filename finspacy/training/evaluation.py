@@ -30,7 +30,7 @@ def evaluate(
 def score_records(
     nlp: Language, records: list[Record], names: Collection[str] = (), baseline: Callable | None = None
 ) -> dict[str, float]:
-    """The measures that there are labels for, of these components or all. `baseline` stands in for them."""
+    """The measures that there are labels for, of these components or all. `baseline` predicts instead."""
     examples = [make_example(nlp, record) for record in records]
     heads = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, HeadPipe)}
     scored = [name for name in names or heads if any(map(heads[name].has_labels, examples))]

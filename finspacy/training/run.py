@@ -85,7 +85,7 @@ def assemble(nlp: Language, output: Path) -> None:
         save_half(encoders[0].module, output / "weights" / "encoder.safetensors")
         for pipe in heads.values():
             save_half(pipe.head, file := output / "weights" / f"{pipe.factory}.safetensors")
-            # Back again, so that the pipeline gives just what these weights give.
+            # Reload the half-precision weights, so that the pipeline gives the same results as they do.
             shim_of(pipe.model).load(file)
             pipe.own_encoder.load(file.with_stem("encoder"))
     if "fin_sentencizer" not in nlp.pipe_factories.values():
@@ -100,7 +100,7 @@ def assemble(nlp: Language, output: Path) -> None:
 
 
 def _give_heads_their_encoder(nlp: Language, heads: set[str]) -> None:
-    """So that each works alone. Equal encoders still share one pass, and one file."""
+    """Copy the encoder into each head, so that it works alone. Equal copies share a pass and a file."""
     tok2vec: Any
     for name, tok2vec in list(nlp.pipeline):
         if hasattr(tok2vec, "listener_map") and tok2vec.model.name == small_encoder.NAME:
@@ -112,7 +112,7 @@ def _give_heads_their_encoder(nlp: Language, heads: set[str]) -> None:
 
 
 def save(nlp: Language, folder: Path) -> None:
-    """To a new or empty folder. Ctrl-C or a full disk leaves no part of a pipeline there."""
+    """Save to a new or empty folder. Ctrl-C or a full disk leaves no part of a pipeline there."""
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:

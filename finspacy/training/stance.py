@@ -28,7 +28,7 @@ def read_scale(cells: Iterable[str], given: Mapping[str, str]) -> dict[str, int]
     keys = {cell: _plain(cell) for cell in set(cells)}
     stated = {_plain(str(value)): SIDES[side] for value, side in given.items()}
     numbers = {key for key in keys.values() if NUMBER.fullmatch(key)}
-    # Half a scale from the user and half from a guess could point opposite ways.
+    # The user must map the whole scale: guessed values could run the other way from theirs.
     guessed = {} if numbers & set(stated) else _numeric_scale(numbers)
     worded = {key: side for key in keys.values() if (side := _word_side(key)) is not None}
     sides = _ratings() | worded | guessed | stated
@@ -51,7 +51,7 @@ def _word_side(key: str) -> int | None:
 
 
 def _ratings() -> dict[str, int]:
-    """Of every language: Japanese desks write Buy and Hold too."""
+    """The rating words of every language, since Japanese desks write Buy and Hold too."""
     tables = (import_module(f"finspacy.lang.{lang}.stance").RATINGS for lang in LANGUAGES)
     return {name: side for table in tables for side, names in table.items() for name in names.split()}
 

@@ -131,9 +131,9 @@ def test_which_documents_count(lang, text, options, counts):
 def test_the_band_is_wilsons_and_covers_the_true_rate():
     row = keyword(articles("2024-01", 5, 10) + articles("2024-02", 0, 10), base="2024-01").rows[1]
     assert (row["low"], row["high"]) == (0, pytest.approx(100 * 0.27753 / 0.5, abs=0.01))
-    chance = random.Random(0)
+    rng = random.Random(0)
     months = [f"{year}-{month:02}" for year in range(2000, 2020) for month in range(1, 13)]
-    draws = [(m, sum(chance.random() < 0.2 for _ in range(30)), 30, s) for m in months for s in "AB"]
+    draws = [(m, sum(rng.random() < 0.2 for _ in range(30)), 30, s) for m in months for s in "AB"]
     rows = keyword(article for draw in draws for article in articles(*draw)).rows
     assert 0.91 < sum(row["low"] <= 100 <= row["high"] for row in rows) / len(rows) < 0.99
 
@@ -200,7 +200,7 @@ def test_no_dates_is_an_error():
 
 
 def analysed(published, sentences):
-    """A line of `analyze`, from each sentence's text and chance."""
+    """A line of `analyze`, from each sentence's text and score."""
     text = "".join(sentence for sentence, _ in sentences)
     spans = [
         {"start": text.index(s), "end": text.index(s) + len(s), "text": s, "uncertainty": u}

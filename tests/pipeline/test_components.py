@@ -81,7 +81,7 @@ def test_leaves_ginza_annotations_alone(nlp, ginza, name):
 
 
 @pytest.mark.parametrize("name", TRAINABLE)
-def test_overfits_from_nothing_and_reloads(nlp, name, tmp_path):
+def test_overfits_from_scratch_and_reloads(nlp, name, tmp_path):
     fix_random_seed(0)
     host = alone(name, pretrained=None, model={"tok2vec": {"width": 32, "depth": 1, "rate": 1.0}})
     examples = [

@@ -10,7 +10,7 @@ CONTRAST = re.compile(
     r"(ものの|(?<=[たるすいだん])が|けれども?|けど|一方で?|[反半]面|にも(かか|関)わらず|ながらも|つつも)$"
 )
 SETTING = re.compile(r"(((?<![一-鿿])[中下]|なか|のもと|状況下|環境下)(で|に|において|にあって)?|ても)$")
-# After a predicate, these turn to another matter.
+# After a predicate, these change the subject.
 ADDITION = re.compile(
     r"(?<=[たるくすむだい])(ほか|他|と(とも|共)に|(こと)?(など|等)?に加えて?|ことや|など|(中|なか)で?|後|割に)$"
 )

@@ -94,7 +94,7 @@ class Patterns:
         )
 
     def _clause_end(self, clue: Clue) -> int:
-        """The effect runs to a change of matter, to a clue whose cause it is, or to another cause."""
+        """The effect runs to a change of subject, to a clue whose cause it is, or to another cause."""
         following, last_clause = self._after(clue), None
         for i, b in following:
             if later := self.links.get(i):
@@ -154,7 +154,7 @@ class Patterns:
         return None
 
     def _as_cause(self) -> Bounds:
-        """This sentence without its connective or setting, or an earlier one for a heading or a vow."""
+        """This sentence without its connective or setting, or an earlier one for a heading or a pledge."""
         if self.previous_cause and (endings.VOW.search(self.text) or not endings.PROSE.search(self.text)):
             return self.previous_cause
         ends = [b.end for b in self.bunsetsu[:1] if endings.CONNECTIVE.match(b.text)]

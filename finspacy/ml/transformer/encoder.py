@@ -22,7 +22,7 @@ from finspacy.ml.transformer.precision import check_precision, for_inference, fo
 from finspacy.ml.transformer.windows import MARK_ROWS, Window, Windows
 
 MARK_WIDTH = 64
-MARK_SCALE = 4  # lets the marks grow from zero to the size of the encoder's output within a short run
+MARK_SCALE = 4  # lets the embeddings grow from zero to the scale of the encoder's output in a short run
 SHORTEST_WINDOW = 16
 PIECES_ON_CPU, PIECES_ON_GPU = 512, 16_384  # in one batch
 PADDING_STEP = 8  # fewer shapes, so fewer kernels to compile and keep
@@ -31,7 +31,7 @@ ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBack
 
 
 class TransformerEncoder(Model[list[Doc], list[Floats2d]]):
-    """A token's vector is the mean of its wordpieces', joined with its marks (see Windows)."""
+    """A token's vector is the mean of its wordpieces', joined with embeddings of `Windows.marks`."""
 
     def __init__(self, name: str, window: int, precision: str, rate: float):
         check_precision(precision)
@@ -59,7 +59,7 @@ class TransformerEncoder(Model[list[Doc], list[Floats2d]]):
         return min(self.window, positions)
 
     def encode(self, docs: Sequence[Doc], questions: Sequence[str] | None, learning: bool) -> Tensor:
-        """A row for each token. With `questions`, each Doc is read together with its own."""
+        """[token, width]. With `questions`, each Doc is read together with its own."""
         after_fork()
         windows = self.windows(docs, questions)
         network = self.source.transformer
@@ -77,7 +77,7 @@ class TransformerEncoder(Model[list[Doc], list[Floats2d]]):
             return self.with_marks(means, windows)
 
     def _read(self, network: Any, windows: Windows, dtype: torch.dtype) -> Tensor:
-        """A row for each wordpiece."""
+        """[wordpiece, encoder width]."""
         device = network.device.type
         pieces = torch.zeros(windows.piece_count, network.config.hidden_size, device=network.device)
         for batch in windows.batches(PIECES_ON_GPU if device == "cuda" else PIECES_ON_CPU):

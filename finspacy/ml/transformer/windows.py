@@ -82,7 +82,7 @@ class Windows:
 
 
 def _cuts(doc: Doc, length: int) -> list[int]:
-    """Offsets that part the whole text into sentences, each with the space before it."""
+    """Offsets that divide the whole text into sentences, each with the space before it."""
     ends = [0, *(sentence.end_char for sentence in find_sentences(doc)[:-1]), length]
     return [cut for start, end in pairwise(ends) for cut in range(start, end, MOST_CHARACTERS)] + [length]
 

@@ -1,4 +1,4 @@
-"""The company, date and kind that a cover or a note's header lines state. Running prose is never asked."""
+"""The company, date and kind that a cover or a note's header lines state. Running prose is never used."""
 
 import re
 import unicodedata
@@ -67,7 +67,7 @@ DECORATION = "#*■□◆◇ \t"
 
 
 def cover_details(lines: Iterable[str], text: str) -> dict[str, Any]:
-    """The fields of a Document that the first lines state. `text` may show rivals' titles."""
+    """The fields of a Document that the first lines state. `text` may name other companies."""
     found: dict[str, Any] = {}
     has_prose_begun = False
     for number, written in enumerate(islice(filter(str.strip, lines), COVER_LINES)):

@@ -74,7 +74,7 @@ def stated_in_tables(blocks: list[Block]) -> Found:
     # The income statement is surest. Other tables add to it, or to the first, where they agree with it.
     results.sort(key=lambda result: "損益計算書" not in result[0])
     if results and "損益計算書" not in results[0][0]:
-        # A trading company gives each segment a net profit, so among rivals the whole must be the largest.
+        # A trading company gives each segment a net profit, so the largest candidate is the whole company.
         sales = [figures["sales"]["value"] if "sales" in figures else 0 for _, figures, _ in results]
         results = results if sales[0] >= 0.9 * max(sales) else []
     found: Found = {}

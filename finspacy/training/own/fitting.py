@@ -1,4 +1,4 @@
-"""Sends one component of a pipeline down the training path, and scores it on held-out records."""
+"""Trains one component of a pipeline with spaCy's loop, and scores it on held-out records."""
 
 import random
 from collections.abc import Callable
@@ -25,7 +25,7 @@ from finspacy.training.evaluation import score_records
 from finspacy.training.own.splits import Parts
 
 CHECKPOINTS = 10
-STEPS = (100, 4_000)  # the least and the most, unless the user says
+STEPS = (100, 4_000)  # the minimum and maximum, unless the user sets `steps`
 MOST_DEV_CHARACTERS = 200_000  # dev is read at every checkpoint
 
 
@@ -36,7 +36,7 @@ class Plan(NamedTuple):
 
 
 def pipe_of(nlp: Language, factory: str) -> Any:
-    """Under whatever name the pipeline gives it."""
+    """The component of this factory, under whatever name the pipeline gives it."""
     for name, pipe in nlp.pipeline:
         if nlp.get_pipe_meta(name).factory == factory:
             return pipe
@@ -76,7 +76,7 @@ def fit(
     training["eval_frequency"] = max(1, steps // CHECKPOINTS)
     training["optimizer"]["learn_rate"]["initial_rate"] = plan.learn_rate
     learners = [pipe, pipe.transformer] if plan.tune_transformer else [pipe]
-    # The small tier's sums are so short that, on a busy machine, threads mostly wait for each other.
+    # The small tier's operations are so short that, on a busy machine, threads mostly wait.
     with TemporaryDirectory() as scratch, nullcontext() if pipe.transformer else one_thread():
         for name, records in {"train": parts["train"], "dev": _sample(parts["dev"])}.items():
             config["paths"][name] = str(Path(scratch, f"{name}.jsonl"))

@@ -34,7 +34,7 @@ WAYS = ("random", *BY_RANK)
 def draw_negatives(
     way: str, candidates: int, count: int, similarities: Callable[[], Sequence[float]]
 ) -> list[int]:
-    """The places of `count` candidates, which must be in random order. `random` asks for no similarities."""
+    """The indices of `count` of the candidates, which must be shuffled. `random` needs no similarities."""
     if way == "random" or count >= candidates:
         return list(range(min(count, candidates)))
     ranked = sorted(range(candidates), key=similarities().__getitem__, reverse=True)

@@ -29,7 +29,7 @@ class Report:
         if self.baseline:
             lines.append(f"The baseline: {self.baseline}.")
         if count < FEW_TEST_TEXTS:
-            lines.append(f"With so few texts, chance moves a score by about {count**-0.5:.2f} either way.")
+            lines.append(f"With so few texts, a score may be off by about {count**-0.5:.2f} either way.")
         if not self.step:
             lines.append("The starting weights scored best on the dev part, so those were kept.")
         return "\n".join([*lines, f"Saved to {self.output}"])

@@ -93,13 +93,13 @@ def train(
         plan = starts.from_encoder(nlp, component, sample, str(encoder), bool(freeze_encoder))
     elif from_scratch:
         words = split_words(dict.fromkeys(record["text"] for record in parts["train"]), tokenizer)
-        plan = starts.from_nothing(nlp, component, sample, words)
+        plan = starts.from_scratch(nlp, component, sample, words)
     else:
         # Keyword labels are too crude to improve an encoder that has learnt from real ones.
         frozen = parts["train"][0].get("by_keyword") if freeze_encoder is None else freeze_encoder
         plan = starts.from_weights(nlp, component, sample, frozen)
     folder.resolve().parent.mkdir(parents=True, exist_ok=True)
-    # A place that cannot be written fails now, and not after training.
+    # An output folder that cannot be written fails now, and not after training.
     TemporaryDirectory(dir=folder.resolve().parent).cleanup()
     step = fit(nlp, component, parts, plan, steps, log.show)
     save(nlp, folder)

@@ -1,4 +1,4 @@
-"""What training starts from: trained weights, nothing, or a Hugging Face encoder."""
+"""What training starts from: trained weights, random weights, or a Hugging Face encoder."""
 
 from typing import Any
 
@@ -10,11 +10,11 @@ from finspacy.lang import rules_for
 from finspacy.training.own.fitting import Plan, pipe_of
 from finspacy.training.own.word2vec import fill_word_table, learn_vectors
 
-FROM_NOTHING = Plan(learn_rate=0.002, epochs=15)
+FROM_SCRATCH = Plan(learn_rate=0.002, epochs=15)
 
 
 def from_weights(nlp: Language, component: str, sample: list[Example], freeze_encoder: bool | None) -> Plan:
-    """A head that has none starts on its encoder's. With None, the encoder's own `rate` decides."""
+    """Continue from trained weights, at least the encoder's. `freeze_encoder=None` keeps its `rate`."""
     pipe = pipe_of(nlp, component)
     if not pipe.transformer and not pipe.own_encoder:
         raise PipelineError(f"{pipe.name} has no encoder of its own; `assemble` the pipeline first")
@@ -27,14 +27,14 @@ def from_weights(nlp: Language, component: str, sample: list[Example], freeze_en
         return Plan(tune_transformer=is_own and not freeze_encoder)
     if freeze_encoder is not None:
         pipe.own_encoder.rate = 0 if freeze_encoder else pipe.own_encoder.rate or 0.5
-    return Plan() if pipe.cfg["trained"] else FROM_NOTHING
+    return Plan() if pipe.cfg["trained"] else FROM_SCRATCH
 
 
-def from_nothing(nlp: Language, component: str, sample: list[Example], words: list[list[str]]) -> Plan:
+def from_scratch(nlp: Language, component: str, sample: list[Example], words: list[list[str]]) -> Plan:
     pipe = _replace(nlp, component, {"model": {"tok2vec": {"weights": None, "rate": 1.0}}})
     fill_word_table(pipe.own_encoder.module, learn_vectors(words))
     pipe.initialize(lambda: sample)
-    return FROM_NOTHING
+    return FROM_SCRATCH
 
 
 def from_encoder(nlp: Language, component: str, sample: list[Example], name: str, freeze: bool) -> Plan:
@@ -59,7 +59,7 @@ def from_encoder(nlp: Language, component: str, sample: list[Example], name: str
 
 
 def _replace(nlp: Language, component: str, config: dict[str, Any]) -> Any:
-    """With an untrained one. A transformer that only it read goes too."""
+    """Replace the component with an untrained one, and remove a transformer that only it used."""
     old = pipe_of(nlp, component)
     if old.transformer and old.transformer.listening_components == [old.name]:
         nlp.remove_pipe(old.transformer.name)

@@ -15,7 +15,7 @@ WORDS_READ = 2_000_000  # a small corpus is read more often, until about this ma
 
 
 def split_words(texts: Iterable[str], tokenizer: Language) -> list[list[str]]:
-    """As the small encoder looks them up."""
+    """Each text's words, in the form that the small encoder looks up."""
     describe = rules_for(tokenizer.vocab.lang).describe
     return [
         [describe(token.text, token.norm_, token.tag_)[0] for token in doc if not token.is_space]

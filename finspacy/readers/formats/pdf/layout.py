@@ -23,7 +23,7 @@ MOST_FOOTNOTES = 12
 
 
 def paragraphs(pages: list[list[Line]]) -> tuple[list[Block], int]:
-    """With the number of lines that were left out as the labels of a side bar or a chart."""
+    """The paragraphs, and the number of lines left out as the labels of a side bar or a chart."""
     running = _running_lines(pages)
     groups: list[list[Line]] = []
     previous_margin = 0.0

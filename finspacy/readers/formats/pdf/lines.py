@@ -169,7 +169,7 @@ def _without_overprint(text_page: pdfium.PdfTextPage, text: str, start: int, end
         return "" if abs(shift) < (right - left) / 3 and repeat[0] not in "ft" else repeat[0]
 
     written = REPEATED.sub(unless_overprinted, text[start:end])
-    # Characters outside the basic plane come as two halves.
+    # Characters outside the basic plane come as surrogate pairs.
     return written.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 

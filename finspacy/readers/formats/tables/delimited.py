@@ -46,7 +46,7 @@ def _rank(top: list[str], separator: str, source: Source) -> tuple[tuple[int, in
 def _cells(source: Source, lines: Iterable[str], separator: str) -> Cells:
     """Rows are numbered as a spreadsheet would, where a cell of several lines is in one row.
 
-    A stray quotation mark would swallow the rows after it, so its line is read as it stands, and those again.
+    A stray quotation mark would swallow the rows after it, so we read its line literally and go on.
     """
     unread = iter(lines)
     again: deque[str] = deque()

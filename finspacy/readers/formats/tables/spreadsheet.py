@@ -78,7 +78,7 @@ def rows(source: Source) -> Rows:
 
 @contextmanager
 def _workbook(source: Source) -> Iterator[tuple[CalamineWorkbook, dict[str, int] | None]]:
-    """With the number of cells in each sheet of an xlsx; with None for OpenDocument."""
+    """The workbook, and the number of cells in each sheet of an xlsx (None for OpenDocument)."""
     content = source.content()
     sizes = _sizes(source) if content.startswith(b"PK") else {}
     try:
@@ -90,7 +90,7 @@ def _workbook(source: Source) -> Iterator[tuple[CalamineWorkbook, dict[str, int]
 
 
 def _sheet(workbook: CalamineWorkbook, name: str, sizes: dict[str, int] | None) -> Sheet:
-    # The library allots the whole rectangle, so one stray value in a far corner would exhaust memory.
+    # The library allocates the whole rectangle, so one stray value in a far corner would exhaust memory.
     check_limit(sizes.get(name, max(sizes.values())) if sizes else 0, MOST_CELLS, "cells in a sheet")
     values = workbook.get_sheet_by_name(name, load_merged_cells=sizes is not None)
     return Sheet(values, [] if sizes is None else values.merged_cell_ranges)
