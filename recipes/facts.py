@@ -5,7 +5,7 @@ With the encoder's vectors computed once, a reading here costs a fraction of one
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -83,7 +83,7 @@ def _encoded(nlp: Any, path: Path) -> Iterator[Encoded]:
             yield Encoded(record, doc, own)
 
 
-def _epoch(sets: dict[str, list[Encoded]]) -> Iterator[list[Encoded]]:
+def _epoch(sets: dict[str, list[Encoded]]) -> Iterable[list[Encoded]]:
     chosen = [
         example
         for name, examples in sets.items()

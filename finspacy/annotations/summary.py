@@ -1,5 +1,6 @@
 """A document at a glance: the whole company's results, its guidance, and the themes that moved it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from math import prod
@@ -52,10 +53,8 @@ def is_result(fact: FactRecord) -> bool:
     return fact["status"] == "actual" and not fact["earlier_period"] and fact["speaker"] == "company"
 
 
-def is_same_figure(one: FactRecord, other: FactRecord) -> bool:
-    if one["metric"] != other["metric"] or one["value"] is None or other["value"] is None:
-        return False
-    return abs(one["value"] - other["value"]) <= SAME_FIGURE * abs(other["value"])
+def _is_same(one: Any, other: Any) -> bool:
+    return abs(one - other) <= SAME_FIGURE * abs(other)
 
 
 def _is_compared(fact: FactRecord) -> bool:
@@ -68,9 +67,7 @@ def _stated_figure(figure: Mapping[str, Any], in_text: Figure | None) -> Figure:
     # Rounded figures can be equal where the percentage still shows a change.
     change = percent if previous is None or (previous == value and percent) else value - previous
     direction = None if change is None else direction_of(change)
-    is_same = in_text and (
-        in_text["value"] is None or abs(in_text["value"] - value) <= SAME_FIGURE * abs(value)
-    )
+    is_same = in_text and (in_text["value"] is None or _is_same(in_text["value"], value))
     if in_text and is_same and percent is None and direction in (None, in_text["direction"]):
         direction, percent = in_text["direction"], in_text["change_percent"]
     return {"value": value, "direction": direction, "change_percent": percent, "source": figure["source"]}
@@ -84,20 +81,27 @@ def _any_of(scores: Sequence[float]) -> float:
 def _figures_in_text(facts: Sequence[FactRecord]) -> dict[str, Figure | None]:
     results = [f for f in facts if f["metric"] in SUMMARY_METRICS and is_result(f)]
     sales = [fact for fact in results if fact["metric"] == "sales" and fact["value"]]
-    total = _best_mentions(_weighed(_possible_totals(sales), results, lambda _: 1))
+    total = _best_mentions(_possible_totals(sales), sales)
+
+    starts = [fact["span"][0] for fact in sales]
 
     def company(fact: FactRecord) -> float:
         """An operating profit is most likely that of whoever's sales were given just before it."""
-        before = [other for other in sales if 0 < fact["span"][0] - other["span"][0] < NEARBY]
-        if not total or not before or fact["metric"] != "operating_profit":
+        before = bisect_left(starts, fact["span"][0]) - 1
+        if not total or before < 0 or fact["span"][0] - starts[before] > NEARBY:
             return 1
-        return BESIDE_TOTAL if is_same_figure(before[-1], total[0]) else BESIDE_PART
+        return BESIDE_TOTAL if _is_same(sales[before]["value"], total[0]["value"]) else BESIDE_PART
 
     figures = {}
     for metric in SUMMARY_METRICS:
-        own = [fact for fact in results if fact["metric"] == metric and fact["scope"] is None]
-        own = _bottom_lines(own) if metric == "net_profit" else own
-        mentions = total if metric == "sales" else _best_mentions(_weighed(own, results, company))
+        some = [fact for fact in results if fact["metric"] == metric]
+        own = [fact for fact in some if fact["scope"] is None]
+        if metric == "sales":
+            mentions = total
+        elif metric == "operating_profit":
+            mentions = _best_mentions(own, some, company)
+        else:
+            mentions = _best_mentions(_bottom_lines(own) if metric == "net_profit" else own, some)
         figures[metric] = _figure(
             mentions + _directions(own) if all(f["direction"] is None for f in mentions) else mentions
         )
@@ -124,30 +128,36 @@ def _bottom_lines(profits: Sequence[FactRecord]) -> list[FactRecord]:
         is_longer = share["item"][1] - share["item"][0] > whole["item"][1] - whole["item"][0]
         return is_longer and 0 < share["span"][0] - whole["span"][0] < NEARBY and share["value"] is not None
 
-    return [fact for fact in profits if not any(is_share(o, fact) for o in profits if o["score"] >= SURE)]
+    return [
+        fact
+        for i, fact in enumerate(profits)
+        if not any(is_share(other, fact) for other in profits[i + 1 : i + 3] if other["score"] >= SURE)
+    ]
 
 
-def _weighed(
-    facts: Sequence[FactRecord], results: Sequence[FactRecord], weight: Callable[[FactRecord], float]
-) -> list[tuple[float, list[FactRecord]]]:
-    """Each figure's support and mentions. One that is also given as a segment's has less support."""
+def _best_mentions(
+    candidates: Sequence[FactRecord],
+    facts: Sequence[FactRecord],
+    weight: Callable[[FactRecord], float] = lambda _: 1,
+) -> list[FactRecord]:
+    """The mentions of the best supported figure. One that `facts` also give as a segment's has less support."""
+    valued = [fact for fact in candidates if fact["value"] is not None]
+    parts = [fact for fact in facts if fact["scope"] and fact["value"] is not None]
     groups: list[list[FactRecord]] = []
-    for fact in (fact for fact in facts if fact["value"] is not None):
-        if same := next((group for group in groups if is_same_figure(group[0], fact)), None):
-            same.append(fact)
-        else:
-            groups.append([fact])
-    weighed = []
-    for number, group in enumerate(groups):
-        support = sum(fact["score"] * weight(fact) for fact in group)
-        is_shared = any(other["scope"] and is_same_figure(other, group[0]) for other in results)
-        weighed.append((support * (ALSO_A_PART if is_shared else 1) * (1 if number else FIRST), group))
-    return weighed
+    for fact in sorted(valued + parts, key=lambda fact: fact["value"] or 0):
+        if not groups or not _is_same(groups[-1][0]["value"], fact["value"]):
+            groups.append([])
+        groups[-1].append(fact)
 
+    def support(group: list[FactRecord]) -> float:
+        total = sum(fact["score"] * weight(fact) for fact in group if fact["scope"] is None)
+        is_first = any(fact is valued[0] for fact in group)
+        return (
+            total * (ALSO_A_PART if any(fact["scope"] for fact in group) else 1) * (FIRST if is_first else 1)
+        )
 
-def _best_mentions(weighed: Sequence[tuple[float, list[FactRecord]]]) -> list[FactRecord]:
-    support, mentions = max(weighed, key=lambda pair: pair[0], default=(0, []))
-    return mentions if support >= LEAST_FIGURE else []
+    best = max(groups, key=support) if valued else []
+    return [fact for fact in best if fact["scope"] is None] if support(best) >= LEAST_FIGURE else []
 
 
 def _directions(facts: Sequence[FactRecord]) -> list[FactRecord]:

@@ -85,7 +85,7 @@ class FactsHead(nn.Module):
 
     def tag(self, rows: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
         """From the encoder's [token, any width]: the head's own [token, width], and logits [token, tag]."""
-        keys = np.concatenate([doc.to_array(LOWER) for doc in layout.docs])
+        keys: np.ndarray = np.concatenate([doc.to_array(LOWER) for doc in layout.docs])
         hashed = ((keys[:, None] >> HASH_SHIFTS) % WORD_ROWS).astype(np.int64)
         places = torch.as_tensor(hashed, device=rows.device)
         if self.training:

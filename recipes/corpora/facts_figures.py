@@ -107,7 +107,8 @@ def _facts(text: str, figures: Sequence[Known], lang: str) -> list[dict[str, Any
     if not LINE_ITEMS[lang].search(text):
         return []
     rules, facts = rules_for(lang), []
-    heading, seen = None, set()
+    heading: list[int] | None = None
+    seen: set[str | None] = set()  # the metrics that have had a figure under that heading
     for start, end in sentence_bounds(text, rules):
         sentence = text[start:end]
         if lang == "ja" and len(sentence) < 30 and not sentence.endswith("。"):
