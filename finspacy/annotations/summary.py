@@ -140,7 +140,7 @@ def _best_mentions(
     facts: Sequence[FactRecord],
     weight: Callable[[FactRecord], float] = lambda _: 1,
 ) -> list[FactRecord]:
-    """The mentions of the best supported figure. One that `facts` also give as a segment's has less support."""
+    """The mentions of the best supported figure. One that `facts` give as a segment's too has less."""
     valued = [fact for fact in candidates if fact["value"] is not None]
     parts = [fact for fact in facts if fact["scope"] and fact["value"] is not None]
     groups: list[list[FactRecord]] = []

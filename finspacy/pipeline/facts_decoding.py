@@ -18,7 +18,7 @@ from finspacy.pipeline.facts_mentions import Tagged, Texts
 MOVEMENTS = {"up": 1, "flat": 0, "down": -1, None: None}
 DIRECTIONS = {movement: direction for direction, movement in MOVEMENTS.items()}
 REVISED = {"raised": "up", "cut": "down"}
-SURE_THEME = 0.55
+SURE_THEME, SURE_REVISION = 0.55, 0.7  # below these probabilities, there is none
 COMPARISONS = {"change": CHANGE, "previous": PREVIOUS, None: None}
 SECOND_CHOICE = 0.05
 LINKED = 0.4  # the probability from which a driver explains a fact
@@ -103,7 +103,8 @@ def read_facts(
         strict=True,
     )
     for i, (doc, item, labels, scope, numbers, score) in enumerate(rows):
-        metric, status, revision = (labels[name].label for name in ("metric", "status", "revision"))
+        metric, status = labels["metric"].label, labels["status"].label
+        revision = labels["revision"].label if labels["revision"].probability >= SURE_REVISION else None
         reader, direction = readers[doc], labels["direction"].label
         value, change, previous = _with_notation(
             texts, amount_docs, reader, numbers, prefixes.get((doc, item[0]))
