@@ -71,7 +71,7 @@ def test_bad_options_are_refused_at_once(options):
 
 
 def test_the_vocabulary_is_bounded(monkeypatch, small_chunks):
-    monkeypatch.setattr(analyser, "MOST_NEW_STRINGS", 150)
+    monkeypatch.setattr(analyser, "MAX_NEW_STRINGS", 150)
     pipelines, load = [], analyser.load
     monkeypatch.setattr(analyser, "load", lambda *a, **k: pipelines.append(load(*a, **k)) or pipelines[-1])
     texts = ["".join(f"売上は{1000 * i + j}円。" for j in range(50)) for i in range(4)]

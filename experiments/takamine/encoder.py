@@ -12,8 +12,8 @@ from finspacy.ml.transformer.precision import for_inference, number_format
 from finspacy.ml.transformer.wordpieces import frame, split
 from finspacy.scorers import Bounds, overlap
 
-TEXTS_A_BATCH = 32
-MOST_PIECES = 500
+TEXTS_PER_BATCH = 32
+MAX_PIECES = 500
 
 
 class FrozenEncoder:
@@ -22,7 +22,7 @@ class FrozenEncoder:
         self.tokenizer, network = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
         self.precision = number_format("auto", network.device, learning=False)
         self.network = for_inference(network, self.precision)
-        self.frame = frame(self.tokenizer, None, MOST_PIECES)
+        self.frame = frame(self.tokenizer, None, MAX_PIECES)
 
     def sentence_vectors(self, texts: Sequence[str]) -> np.ndarray:
         """The mean of the last layer, as sentence-transformers pools it."""
@@ -40,10 +40,10 @@ class FrozenEncoder:
     def _read(self, texts: Sequence[str], layers: int) -> Iterator[tuple[int, np.ndarray, list]]:
         """Each text's index, states and offsets, shortest first, so that little is padding."""
         pieces = split(self.tokenizer, list(texts))
-        ids = [[*self.frame.before, *text.ids[:MOST_PIECES], *self.frame.after] for text in pieces]
+        ids = [[*self.frame.before, *text.ids[:MAX_PIECES], *self.frame.after] for text in pieces]
         order = sorted(range(len(texts)), key=lambda i: len(ids[i]))
-        for first in range(0, len(order), TEXTS_A_BATCH):
-            batch = order[first : first + TEXTS_A_BATCH]
+        for first in range(0, len(order), TEXTS_PER_BATCH):
+            batch = order[first : first + TEXTS_PER_BATCH]
             inputs = self.tokenizer.pad({"input_ids": [ids[i] for i in batch]}, return_tensors="pt")
             with torch.no_grad(), torch.autocast("cpu", self.precision, self.precision != torch.float32):
                 hidden = self.network(**inputs, output_hidden_states=True).hidden_states

@@ -20,7 +20,7 @@ from experiments.takamine.labels import digest
 from experiments.takamine.language_model import LanguageModel
 from finspacy.loading import blank
 
-LEAST_COUNT = 3
+MIN_COUNT = 3
 NEAR, FAR = 5, 30  # words on each side of the clue
 UNKNOWN, EDGE = "<unknown>", "。"
 
@@ -106,7 +106,7 @@ class Vectors:
     def _texts(self) -> list[list[str]]:
         texts = [[*words(doc), EDGE] for doc in blank("ja").pipe(text.rstrip(EDGE) for text in self.corpus)]
         counts = Counter(word for text in texts for word in text)
-        return [[word if counts[word] >= LEAST_COUNT else UNKNOWN for word in text] for text in texts]
+        return [[word if counts[word] >= MIN_COUNT else UNKNOWN for word in text] for text in texts]
 
     @cached_property
     def _word_vectors(self) -> KeyedVectors:

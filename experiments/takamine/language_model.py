@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence
 
-WORDS_A_ROW, ROWS_A_BATCH = 32, 32
+WORDS_PER_ROW, ROWS_PER_BATCH = 32, 32
 
 
 class LanguageModel(nn.Module):
@@ -19,8 +19,8 @@ class LanguageModel(nn.Module):
         self.predict = nn.AdaptiveLogSoftmaxWithLoss(width, words, [1 + words // 25, 2 + words // 5])
 
     def learn(self, stream: list[int], epochs: int) -> None:
-        rows = torch.tensor(stream).unfold(0, WORDS_A_ROW + 1, WORDS_A_ROW)
-        batches = [batch for _ in range(epochs) for batch in torch.randperm(len(rows)).split(ROWS_A_BATCH)]
+        rows = torch.tensor(stream).unfold(0, WORDS_PER_ROW + 1, WORDS_PER_ROW)
+        batches = [batch for _ in range(epochs) for batch in torch.randperm(len(rows)).split(ROWS_PER_BATCH)]
         optimizer = torch.optim.Adam(self.parameters(), 5e-3, fused=True)
         schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.05, len(batches))
         for batch in batches:

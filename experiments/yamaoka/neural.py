@@ -17,7 +17,7 @@ from finspacy.ml.shim import shim_of
 from finspacy.training.own.starts import FROM_SCRATCH
 from finspacy.training.own.word2vec import fill_word_table
 
-DOCUMENTS_A_BATCH = 16
+DOCUMENTS_PER_BATCH = 16
 PUBLISHED_RATE = 0.004  # the paper gives none
 
 
@@ -70,13 +70,13 @@ def _train_and_answer(pipe: Any, fold: Fold, epochs: int, rate: float, key_label
     """With the weights of the epoch that is best at dev's polarity."""
     examples = [_example(note, key_labels) for note in fold.train]
     pipe.initialize(lambda: examples)
-    steps = epochs * -(-len(examples) // DOCUMENTS_A_BATCH)
+    steps = epochs * -(-len(examples) // DOCUMENTS_PER_BATCH)
     rates: Any = warmup_linear(rate, steps // 10, steps + 1)
     optimizer = Adam(rates, beta2=0.98, L2=0.01, use_averages=False)
     best_score, best = -1, b""
     for _ in range(epochs):
         with one_thread():
-            for batch in minibatch(random.sample(examples, len(examples)), DOCUMENTS_A_BATCH):
+            for batch in minibatch(random.sample(examples, len(examples)), DOCUMENTS_PER_BATCH):
                 pipe.update(batch, drop=0.2, sgd=optimizer)
                 optimizer.step_schedules()
         answers = zip(_answer(pipe, fold.task.dev), fold.task.dev, strict=True)

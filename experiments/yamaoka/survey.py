@@ -10,7 +10,7 @@ from finspacy.training.records import Record
 from recipes.corpora.sources import Corpora
 
 SKIP = frozenset({"助詞", "助動詞", "副詞", "記号"})
-LEAST_SENTENCES = 3  # those with a key sentence have four, but there are too few such comments
+MIN_SENTENCES = 3  # those with a key sentence have four, but there are too few such comments
 SIZES = {
     Settings.paper: Sizes(),
     Settings.recorded: Sizes(background=30_000, word2vec_epochs=5, epochs=8, default_epochs=4, sweeps=300),
@@ -35,7 +35,7 @@ def make_task(run: Run) -> Task:
         others = [
             record
             for record in corpora.unlabelled(split)
-            if record["text"].count("。") >= LEAST_SENTENCES and record["text"] not in keyed_texts
+            if record["text"].count("。") >= MIN_SENTENCES and record["text"] not in keyed_texts
         ]
         chosen: list[Record] = []
         for record in (*keyed, *rng.sample(others, len(others))):

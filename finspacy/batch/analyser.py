@@ -16,7 +16,7 @@ from finspacy.loading import load, make_doc
 from finspacy.ml.cpu import one_thread
 
 # A vocabulary never forgets a word. Reloading now and then is faster than a memory zone for each chunk.
-MOST_NEW_STRINGS = 50_000
+MAX_NEW_STRINGS = 50_000
 
 
 class Analyser:
@@ -48,7 +48,7 @@ class Analyser:
             for name in (name for name, factory in factories.items() if factory == "fin_evidence"):
                 self.nlp.remove_pipe(name)
             self.nlp.add_pipe("fin_evidence", config=self.recipe.evidence)
-        self.most_strings = len(self.nlp.vocab.strings) + MOST_NEW_STRINGS
+        self.most_strings = len(self.nlp.vocab.strings) + MAX_NEW_STRINGS
 
     def _make_doc(self, document: Document) -> Doc | InputError:
         try:

@@ -17,7 +17,7 @@ from finspacy.batch.workers import Submit, finished, start_workers
 from finspacy.documents import Document
 from finspacy.errors import InputError, PipelineError
 
-CHUNKS_A_PROCESS = 4  # the work that justifies starting a worker, and the length of its queue
+CHUNKS_PER_PROCESS = 4  # the work that justifies starting a worker, and the length of its queue
 
 
 def analyze(
@@ -67,7 +67,7 @@ def _run(
         if journal_path:
             journal = stack.enter_context(closing(Journal(journal_path, recipe.fingerprint())))
         submit = stack.enter_context(start_workers(recipe, processes))
-        ahead = 0 if processes == 1 else processes * CHUNKS_A_PROCESS
+        ahead = 0 if processes == 1 else processes * CHUNKS_PER_PROCESS
         for result in _in_order(chunks, submit, journal, ahead):
             if isinstance(result, InputError):
                 report(result, on_error)
@@ -102,8 +102,8 @@ def _processes_for(chunks: Iterator[Chunk]) -> tuple[int, Iterator[Chunk]]:
     from loky import cpu_count
 
     cores = cpu_count()
-    first = list(islice(chunks, cores * CHUNKS_A_PROCESS))
-    return max(1, len(first) // CHUNKS_A_PROCESS), chain(first, chunks)
+    first = list(islice(chunks, cores * CHUNKS_PER_PROCESS))
+    return max(1, len(first) // CHUNKS_PER_PROCESS), chain(first, chunks)
 
 
 def _unless_reusable(document: Document, recipe: Recipe | None) -> Document:

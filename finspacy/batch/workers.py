@@ -20,7 +20,7 @@ from finspacy.errors import PipelineError
 Analyse = Callable[[Sequence[Document]], Results]
 Submit = Callable[[Sequence[Document]], Future[Results]]
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-OBJECTS_A_COLLECTION = 50_000
+OBJECTS_PER_COLLECTION = 50_000
 
 _in_this_worker: Analyse
 
@@ -52,7 +52,7 @@ def tune_own_process() -> None:
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
     # Garbage collection over torch's and spaCy's modules takes a fifth of a short run.
-    gc.set_threshold(OBJECTS_A_COLLECTION)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)
 
 

@@ -12,7 +12,7 @@ from finspacy.documents import MOST_CHARACTERS, Document
 from finspacy.errors import InputError
 from finspacy.metadata import company_and_name, normalise_date
 from finspacy.readers.dates import DateReader
-from finspacy.readers.limits import MOST_NESTING, check_limit
+from finspacy.readers.limits import MAX_NESTING, check_limit
 from finspacy.readers.sources import Results, Source
 
 # In order of preference, and as `plain_name` spells them.
@@ -142,7 +142,7 @@ def json_safe(value: Any, depth: int = 0) -> Any:
         return value
     if value is None or isinstance(value, int):
         return value
-    check_limit(depth, MOST_NESTING, "levels of nesting")
+    check_limit(depth, MAX_NESTING, "levels of nesting")
     if isinstance(value, dict):
         # Most rows hold only strings and whole numbers, which one look at the whole row can pass.
         if PLAIN_TYPES.issuperset(map(type, value.values())):

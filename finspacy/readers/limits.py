@@ -3,14 +3,14 @@
 from finspacy.documents import MOST_CHARACTERS
 from finspacy.errors import InputError
 
-MOST_FILE_BYTES = 100_000_000  # for formats that are parsed whole; CSV and JSONL stream and have no limit
-MOST_UNPACKED_BYTES = 500_000_000  # of a zip with the zips inside it
-MOST_ZIP_MEMBERS = 20_000
-MOST_ZIP_DEPTH = 2  # a zip of zips
-MOST_NESTING = 50  # of a row's other values
-MOST_PAGES = 2_000
-MOST_CELLS = 20_000_000
-MOST_LINE_CHARACTERS = 8 * MOST_CHARACTERS  # JSON may spend six characters on one
+MAX_FILE_BYTES = 100_000_000  # for formats that are parsed whole; CSV and JSONL stream and have no limit
+MAX_UNPACKED_BYTES = 500_000_000  # of a zip with the zips inside it
+MAX_ZIP_MEMBERS = 20_000
+MAX_ZIP_DEPTH = 2  # a zip of zips
+MAX_NESTING = 50  # of a row's other values
+MAX_PAGES = 2_000
+MAX_CELLS = 20_000_000
+MAX_LINE_CHARACTERS = 8 * MOST_CHARACTERS  # JSON may spend six characters on one
 
 
 def check_limit(amount: int, limit: int, unit: str) -> None:

@@ -43,11 +43,11 @@ TAG_STYLES = {"sup": "raised", "page": "before"} | dict.fromkeys(STRUCK_TAGS, "h
 SOURCE_LINE_BREAK = re.compile(rf"\n(?:(?<=[{JAPANESE}]\n)\s*|\s*(?=[{JAPANESE}]))")
 WORDED_TABLE = re.compile(r"[。｡•●▪◦]|[ぁ-ん]．|[訂修]正前|[a-z]{2}[%)]?\.|[a-z] [a-z]+ [a-z]+ \S+ \S+ \S+\.")
 CELL_OF_FIGURES = re.compile(r"\d[,.]?\d\d|[－―—]")
-MOST_NESTED_TABLES = 20
+MAX_NESTED_TABLES = 20
 # Of a long statement's rows, only the header and those that may be results are looked at cell by cell.
 LONG_TABLE_ROWS, HEADER_ROWS = 16, 5
 RESULT_ROW = re.compile(r"売上(?!原価|総)|収益|収入|(?:営業|経常|純|期|間|包括)[利損]|親会社|当社|円|【")
-MOST_SPANNED = 40
+MAX_SPANNED = 40
 
 
 def parse(markup: str) -> etree._Element:
@@ -148,7 +148,7 @@ class Page:
             yield from self._blocks(caption)
         if is_statement:
             yield Block("", grid=_grid(rows)) if has_results else FIGURES
-        elif sum(1 for _ in table.iterancestors("table")) > MOST_NESTED_TABLES:
+        elif sum(1 for _ in table.iterancestors("table")) > MAX_NESTED_TABLES:
             yield Block(tidy(text)) if has_sentence(text) else FIGURES
         else:
             cells = [[self._cell(cell) for cell in row.iterchildren("td", "th")] for row in rows]
@@ -221,4 +221,4 @@ def _grid(rows: list[etree._Element]) -> Grid:
 
 
 def _span(written: str | None) -> int:
-    return max(1, min(int(written[:3]), MOST_SPANNED)) if written and written.isdecimal() else 1
+    return max(1, min(int(written[:3]), MAX_SPANNED)) if written and written.isdecimal() else 1

@@ -11,7 +11,7 @@ from finspacy.readers.wording import has_sentence, is_finished, is_furniture
 
 EDGE_BLOCKS = 6  # a header can have this many lines
 LONGEST_HEADER = 200
-FEWEST_REPEATS = 3
+MIN_REPEATS = 3
 NOT_A_LETTER = re.compile(r"[\W\d_]+")
 CONTINUED = re.compile(r"(?i)\((?:continued|cont'?d\.?)\)$|table of contents|form 10-[KQ]\W*\d*$")
 SEE_NOTES = re.compile(r"(?:See|Refer to|The) (?:the )?accompanying [Nn]otes ")
@@ -27,7 +27,7 @@ def without_running_lines(blocks: list[Block]) -> list[Block]:
             pages[-1].append(block)
     if len(pages) == 1:
         return blocks
-    fewest = max(2, min(FEWEST_REPEATS, len(pages) - 1))
+    fewest = max(2, min(MIN_REPEATS, len(pages) - 1))
     for _ in ("tops", "feet"):
         edges = [list(_edge(page)) for page in pages]
         counts = Counter(pattern for edge in edges for pattern in set(edge))

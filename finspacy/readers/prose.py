@@ -14,7 +14,7 @@ LIST_ITEM = re.compile(r"[・･•▪◦●➢➤]\s?\S|- \S")
 TABLE_NOTE = re.compile(r"[(（]注")
 TICK_BOX = re.compile(r"[:：] ?[有無](?: |$)|[☐☒]")
 LONGEST_HEADING = 100
-MOST_HEADINGS = 6  # in a report, more in a row than this are the labels of a chart
+MAX_HEADINGS = 6  # in a report, more in a row than this are the labels of a chart
 
 
 class Prose(NamedTuple):
@@ -56,7 +56,7 @@ def _keep_prose(blocks: list[Block], is_note: bool) -> list[Block]:
             kept += [block] if is_note or _is_prose(text) else []
         elif _is_prose(text):
             kept += [
-                *(headings if is_note and headings else (headings or above_figures)[-MOST_HEADINGS:]),
+                *(headings if is_note and headings else (headings or above_figures)[-MAX_HEADINGS:]),
                 block,
             ]
             headings, above_figures = [], []

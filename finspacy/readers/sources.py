@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from finspacy.documents import Document
 from finspacy.errors import InputError
-from finspacy.readers.limits import MOST_FILE_BYTES, MOST_LINE_CHARACTERS, check_limit
+from finspacy.readers.limits import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, check_limit
 
 # Left to choose among all encodings, the library takes short cp932 for Korean, and firm’s for firm痴.
 UNICODE = ["utf_8", "utf_16", "utf_32"]
@@ -59,14 +59,14 @@ class Source:
         return InputError(" ".join(f"{place}: {cause}".splitlines()))
 
     def overlong(self, row: int) -> InputError:
-        return self.error(f"past the limit of {MOST_LINE_CHARACTERS:,} characters in a line", row)
+        return self.error(f"past the limit of {MAX_LINE_CHARACTERS:,} characters in a line", row)
 
     def head(self, count: int) -> bytes:
         with self.open() as stream:
             return stream.read(count)
 
     def content(self) -> bytes:
-        check_limit(self.size, MOST_FILE_BYTES, "bytes in a file")
+        check_limit(self.size, MAX_FILE_BYTES, "bytes in a file")
         return self.head(self.size)
 
     def text(self) -> str:
@@ -128,10 +128,10 @@ def open_bytes(path: Path) -> IO[bytes]:
 
 
 def _bounded_lines(stream: IO[str]) -> Iterator[str]:
-    while line := stream.readline(MOST_LINE_CHARACTERS + 1):
-        if len(line) <= MOST_LINE_CHARACTERS:
+    while line := stream.readline(MAX_LINE_CHARACTERS + 1):
+        if len(line) <= MAX_LINE_CHARACTERS:
             yield line.removeprefix("\ufeff")
             continue
         while line and line[-1] not in "\r\n":
-            line = stream.readline(MOST_LINE_CHARACTERS)
+            line = stream.readline(MAX_LINE_CHARACTERS)
         yield OVERLONG_LINE

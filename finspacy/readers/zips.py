@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from finspacy.errors import InputError
-from finspacy.readers.limits import MOST_UNPACKED_BYTES, MOST_ZIP_MEMBERS, check_limit
+from finspacy.readers.limits import MAX_UNPACKED_BYTES, MAX_ZIP_MEMBERS, check_limit
 from finspacy.readers.sources import Source
 
 ENCRYPTED_FLAG, UTF8_NAME_FLAG = 0x1, 0x800
@@ -19,13 +19,13 @@ def open_zip(source: Source) -> Iterator[tuple[zipfile.ZipFile, dict[str, Source
     """The zip, and its files by name. The library unpacks no more of a member than its stated size."""
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
         entries = [entry for entry in archive.infolist() if not _name(entry).endswith("/")]
-        check_limit(len(entries), MOST_ZIP_MEMBERS, "files in a zip")
+        check_limit(len(entries), MAX_ZIP_MEMBERS, "files in a zip")
         if any(entry.flag_bits & ENCRYPTED_FLAG for entry in entries):
             raise InputError("the zip is encrypted; unpack it with its password first")
         # One tally is shared by a zip and all the zips inside it.
         unpacked = source.unpacked or [0]
         size = sum(entry.file_size for entry in entries)
-        check_limit(unpacked[0] + size, MOST_UNPACKED_BYTES, "unpacked bytes in a zip")
+        check_limit(unpacked[0] + size, MAX_UNPACKED_BYTES, "unpacked bytes in a zip")
         unpacked[0] += size
         inner = replace(source, unpacked=unpacked, depth=source.depth + 1)
         members = {}

@@ -18,7 +18,7 @@ from finspacy.pipeline.base import HeadPipe
 
 L2_PENALTY = 2.0  # keeps a layer as it is where the labels say little
 ITERATIONS = 25
-MOST_TOKENS = 150_000  # each iteration runs the head over all of them
+MAX_TOKENS = 150_000  # each iteration runs the head over all of them
 
 
 class Scaling(nn.Module):
@@ -46,7 +46,7 @@ class Scaling(nn.Module):
 def calibrate(pipe: HeadPipe, examples: Iterable[Example]) -> None:
     chosen = [example for example in examples if pipe.has_labels(example)]
     random.Random(0).shuffle(chosen)
-    chosen = chosen[: 1 + np.searchsorted(np.cumsum([len(e.predicted) for e in chosen]), MOST_TOKENS)]
+    chosen = chosen[: 1 + np.searchsorted(np.cumsum([len(e.predicted) for e in chosen]), MAX_TOKENS)]
     pipe.load_pretrained()
     flags, choices = (getattr(pipe.head, name, lambda: ())() for name in ("flag_layers", "choice_layers"))
     if not chosen or not (flags or choices):

@@ -16,7 +16,7 @@ from finspacy.errors import InputError
 from finspacy.loading import tokenizers_like
 from finspacy.training.records import make_example, read_sets
 
-MOST_CACHED_TOKENS = 3_000_000  # about 700 MB
+MAX_CACHED_TOKENS = 3_000_000  # about 700 MB
 
 
 class Corpus:
@@ -32,7 +32,7 @@ class Corpus:
         self.augmenter = registry.misc.get(augmenter)() if isinstance(augmenter, str) else augmenter
         self.sets: dict[str, list[Record]] = {}
         self.streams: dict[str, Iterator[Example]] = {}
-        self.room = MOST_CACHED_TOKENS
+        self.room = MAX_CACHED_TOKENS
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         self.sets = self.sets or read_sets(self.paths, nlp.vocab.lang)

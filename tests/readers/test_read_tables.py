@@ -190,7 +190,7 @@ def test_a_quoted_cell_of_several_lines_with_commas_stays_one(write):
     ("name", "rows"), [("a.csv", "text\n{}\nb\n"), ("a.jsonl", '{{"text": "a"}}\n{}\n{{"text": "b"}}')]
 )
 def test_rows_after_an_overlong_line_are_read(write, monkeypatch, name, rows):
-    monkeypatch.setattr(sources, "MOST_LINE_CHARACTERS", 100)
+    monkeypatch.setattr(sources, "MAX_LINE_CHARACTERS", 100)
     documents, messages = outcome(write(name, rows.format("x" * 350)))
     assert documents[-1].text == "b" and messages == [", row 2: past the limit of 100 characters in a line"]
 

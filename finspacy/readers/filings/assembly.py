@@ -19,7 +19,7 @@ from finspacy.readers.prose import compose
 from finspacy.readers.sources import HIDDEN_TEXT, LeftOut, Results
 from finspacy.readers.tables_in_prose import worded_rows
 
-MOST_TABLES_IN_A_NOTE = 5
+MAX_TABLES_PER_NOTE = 5
 
 
 @dataclass
@@ -45,7 +45,7 @@ def assemble(source: str, contents: Contents) -> Results:
     is_filing = is_attachment or "kind" in details or "kind" in on_cover
     is_note = contents.is_note
     if is_note is None:
-        is_note = not is_filing and sum(not block.text for block in blocks) <= MOST_TABLES_IN_A_NOTE
+        is_note = not is_filing and sum(not block.text for block in blocks) <= MAX_TABLES_PER_NOTE
     blocks = without_running_lines(blocks)
     if is_note:
         blocks = [*chain.from_iterable(worded_rows(each) if each.grid else [each] for each in blocks)]

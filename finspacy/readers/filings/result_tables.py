@@ -50,7 +50,7 @@ EARLIER_FORECAST = re.compile(r"前回|当初|期初|修正前|従来")
 LATER_FORECAST = re.compile(r"今回|修正後|修正予想")
 HALF_YEAR = re.compile(r"第2四半期|上期|上半期|中間")
 CAPTION_BLOCKS = 3
-MOST_CELLS = 5000
+MAX_CELLS = 5000
 
 
 @dataclass
@@ -94,7 +94,7 @@ def _tables(blocks: list[Block]) -> Iterator[tuple[str, list[Column]]]:
     last_grid: Grid = []
     last_number = 0
     for number, block in enumerate(blocks):
-        if not block.grid or sum(map(len, block.grid)) > MOST_CELLS:
+        if not block.grid or sum(map(len, block.grid)) > MAX_CELLS:
             continue
         cells, start = block.grid, number
         items = {_item(cell) for row in cells for cell in row if "益" in cell or "損" in cell}

@@ -8,7 +8,7 @@ from posixpath import basename, dirname
 from finspacy.errors import InputError
 from finspacy.readers.files import PACKAGE_FOLDERS, is_report, is_skipped
 from finspacy.readers.filings.package import read_package
-from finspacy.readers.limits import MOST_ZIP_DEPTH, check_limit
+from finspacy.readers.limits import MAX_ZIP_DEPTH, check_limit
 from finspacy.readers.registry import read_source
 from finspacy.readers.sources import Results, Source
 from finspacy.readers.zips import open_zip
@@ -25,7 +25,7 @@ OTHER_OFFICE_PARTS = {
 
 
 def read(source: Source) -> Results:
-    check_limit(source.depth + 1, MOST_ZIP_DEPTH, "zips inside one another")
+    check_limit(source.depth + 1, MAX_ZIP_DEPTH, "zips inside one another")
     with open_zip(source) as (_, members):
         if office := [name for part, name in OFFICE_PARTS.items() if part in members]:
             yield from read_source(source, office[0])

@@ -8,14 +8,14 @@ from spacy.vocab import Vocab
 from finspacy.annotations import DOCUMENT
 from finspacy.errors import InputError
 from finspacy.readers.columns import USUAL_NAMES, row_document
-from finspacy.readers.limits import MOST_UNPACKED_BYTES, check_limit
+from finspacy.readers.limits import MAX_UNPACKED_BYTES, check_limit
 from finspacy.readers.sources import Results, Source
 
 
 def read(source: Source) -> Results:
     content = source.content()
-    unpacked = len(zlib.decompressobj().decompress(content, MOST_UNPACKED_BYTES + 1))
-    check_limit(unpacked, MOST_UNPACKED_BYTES, "unpacked bytes in a DocBin")
+    unpacked = len(zlib.decompressobj().decompress(content, MAX_UNPACKED_BYTES + 1))
+    check_limit(unpacked, MAX_UNPACKED_BYTES, "unpacked bytes in a DocBin")
     try:
         docs = DocBin(store_user_data=True).from_bytes(content)
     except (ValueError, KeyError, TypeError):

@@ -26,7 +26,7 @@ from finspacy.training.own.splits import Parts
 
 CHECKPOINTS = 10
 STEPS = (100, 4_000)  # the minimum and maximum, unless the user sets `steps`
-MOST_DEV_CHARACTERS = 200_000  # dev is read at every checkpoint
+MAX_DEV_CHARACTERS = 200_000  # dev is read at every checkpoint
 
 
 class Plan(NamedTuple):
@@ -98,4 +98,4 @@ def fit(
 def _sample(records: list[Record]) -> list[Record]:
     records = random.Random(0).sample(records, len(records))
     totals = accumulate(len(record["text"]) for record in records)
-    return records[: 1 + sum(total < MOST_DEV_CHARACTERS for total in totals)]
+    return records[: 1 + sum(total < MAX_DEV_CHARACTERS for total in totals)]

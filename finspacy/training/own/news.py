@@ -19,9 +19,9 @@ from finspacy.training.own.splits import Parts, split_records
 from finspacy.training.own.word2vec import learn_vectors, split_words
 from finspacy.training.records import Record
 
-NEGATIVES_A_POSITIVE = 1  # as in the paper; with more, a model learns the gap that a keyword leaves
-LEAST_POSITIVES = 10
-MOST_CANDIDATES = 100_000  # negatives that are compared with the centroid
+NEGATIVES_PER_POSITIVE = 1  # as in the paper; with more, a model learns the gap that a keyword leaves
+MIN_POSITIVES = 10
+MAX_CANDIDATES = 100_000  # negatives that are compared with the centroid
 ANSWERS = {"1": 1.0, "1.0": 1.0, "true": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0}
 
 
@@ -37,16 +37,16 @@ def uncertainty_parts(
     positive = [record for record in parts["train"] if record["uncertainty"]]
     negative = [record for record in parts["train"] if not record["uncertainty"]]
     found = f"{len(positive):,} of {len(parts['train']):,} training sentences hold an uncertainty keyword"
-    if len(positive) < LEAST_POSITIVES:
-        raise InputError(f"one class, or too few rows: {found}, and training needs {LEAST_POSITIVES}")
+    if len(positive) < MIN_POSITIVES:
+        raise InputError(f"one class, or too few rows: {found}, and training needs {MIN_POSITIVES}")
     log.show(f"no labels, so each sentence is labelled by keyword: {found}")
-    negative = random.sample(negative, min(len(negative), MOST_CANDIDATES))
+    negative = random.sample(negative, min(len(negative), MAX_CANDIDATES))
 
     def similarities() -> list[float]:
         directions = text_directions((record["text"] for record in positive + negative), tokenizer)
         return centroid_similarity(directions[len(positive) :], directions[: len(positive)])
 
-    drawn = draw_negatives(negatives, len(negative), NEGATIVES_A_POSITIVE * len(positive), similarities)
+    drawn = draw_negatives(negatives, len(negative), NEGATIVES_PER_POSITIVE * len(positive), similarities)
     # Dev and test keep the natural rate of positives: drawing their negatives too would flatter the scores.
     return parts | {"train": positive + [negative[i] for i in drawn]}
 

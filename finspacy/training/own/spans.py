@@ -12,7 +12,7 @@ from finspacy.annotations.checks import ROLES
 from finspacy.errors import InputError
 from finspacy.training.own.inputs import Log, some
 
-MOST_SPLIT_WORDS = 0.2  # offsets that are one character out split a word at about half of their edges
+MAX_SPLIT_WORDS = 0.2  # offsets that are one character out split a word at about half of their edges
 DOCUMENTS_CHECKED = 1_000
 
 
@@ -64,7 +64,7 @@ def _check_edges(records: list[Record], tokenizer: Language, log: Log) -> None:
             if doc.char_span(start, end) is None:
                 split.append(f"{record['place']}: {record['text'][start:end][:20]!r}")
     finding = f"{len(split):,} of {total:,} spans checked start or end inside a word ({some(split)})"
-    if len(split) > MOST_SPLIT_WORDS * total:
+    if len(split) > MAX_SPLIT_WORDS * total:
         raise InputError(f"misaligned spans: {finding}; offsets count characters from 0, and exclude the end")
     if split:
         log.show(f"{finding}; they are widened to whole words")

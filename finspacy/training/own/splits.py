@@ -12,7 +12,7 @@ from finspacy.training.records import Record
 Parts = dict[str, list[Record]]
 
 HELD_OUT_SHARE = 0.15  # for each of dev and test
-LEAST_DOCUMENTS = 30
+MIN_DOCUMENTS = 30
 PARTS = ("test", "dev", "train")  # a text that is in two stays in the earlier
 SPELLINGS = {"training": "train", "val": "dev", "valid": "dev", "validation": "dev"}
 
@@ -21,9 +21,9 @@ def split_records(records: list[Record], log: Log) -> Parts:
     """A document's part depends only on its text, so rows that were held out stay so as the data grows."""
     texts: list[str] = [record.get("document") or record["text"] for record in records]
     keys = {text: _key(text) for text in set(texts)}
-    if (count := len(set(keys.values()))) < LEAST_DOCUMENTS:
+    if (count := len(set(keys.values()))) < MIN_DOCUMENTS:
         raise InputError(
-            f"too few rows: {count} different labelled texts, and training needs {LEAST_DOCUMENTS}"
+            f"too few rows: {count} different labelled texts, and training needs {MIN_DOCUMENTS}"
         )
     stated = list(map(_stated_part, records))
     twins = {keys[text]: part for text, part in zip(texts, stated, strict=True) if part}

@@ -12,12 +12,12 @@ from finspacy.readers.filings.assembly import Contents, assemble
 from finspacy.readers.filings.cover import COVER_LINES
 from finspacy.readers.formats.pdf.layout import paragraphs
 from finspacy.readers.formats.pdf.lines import Line, page_lines
-from finspacy.readers.limits import MOST_PAGES, check_limit
+from finspacy.readers.limits import MAX_PAGES, check_limit
 from finspacy.readers.sources import LeftOut, Results, Source
 
 PDFIUM_LOCK = threading.Lock()  # the library is not thread-safe, even across documents
-FEWEST_CHARACTERS_A_PAGE = 10  # a scan may still carry a stamped page number
-SAMPLES_A_PAGE = 20
+MIN_CHARACTERS_PER_PAGE = 10  # a scan may still carry a stamped page number
+SAMPLES_PER_PAGE = 20
 
 
 def read(source: Source) -> Results:
@@ -46,16 +46,16 @@ def _cover(pages: list[list[Line]]) -> list[str]:
 
 def _pages(pdf: pdfium.PdfDocument) -> tuple[list[list[Line]], int]:
     """The lines of each page, and how many pages are only pictures."""
-    check_limit(len(pdf), MOST_PAGES, "pages in a PDF")
+    check_limit(len(pdf), MAX_PAGES, "pages in a PDF")
     pages = []
     unmapped: list[bool] = []
     scans = 0
     for number in range(len(pdf)):
         with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
             count = text.count_chars()
-            sample = range(0, count, count // SAMPLES_A_PAGE + 1)
+            sample = range(0, count, count // SAMPLES_PER_PAGE + 1)
             unmapped += [raw.FPDFText_HasUnicodeMapError(text, index) == 1 for index in sample]
-            if count < FEWEST_CHARACTERS_A_PAGE:
+            if count < MIN_CHARACTERS_PER_PAGE:
                 scans += any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
             pages.append(page_lines(text, number, page.get_mediabox()))
     if scans > len(pages) / 2 and sum(len(line.text) for page in pages for line in page) < 100 * len(pages):

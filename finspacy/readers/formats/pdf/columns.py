@@ -7,8 +7,8 @@ from finspacy.readers.formats.pdf.lines import WORDING, Line
 from finspacy.readers.wording import has_sentence, is_finished, is_marked, is_statement
 
 GRAMMAR = re.compile(r"[ぁ-ん][^ぁ-ん]+[ぁ-ん]|[ぁ-ん][、。]| [a-z]+,? [a-z]")
-MOST_BETWEEN = 4  # lines of other columns, between two lines of a paragraph
-FEWEST_LABELS = 3
+MAX_BETWEEN = 4  # lines of other columns, between two lines of a paragraph
+MIN_LABELS = 3
 SHORTEST_COLUMN = 10  # in ems
 
 
@@ -50,7 +50,7 @@ def without_side_bar(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     labels = [line for line in labels if line.page == 0 or line.size < 0.95 * size]
     beside = [line for line in labels if low - size < line.bottom < high + size]
     has_figures = any(character.isdigit() for line in labels for character in line.text)
-    if len(beside) < FEWEST_LABELS - 1 or len(labels) < FEWEST_LABELS or not has_figures:
+    if len(beside) < MIN_LABELS - 1 or len(labels) < MIN_LABELS or not has_figures:
         return lines, []
     dropped = set(map(id, labels))
     return [line for line in lines if id(line) not in dropped], labels
@@ -61,11 +61,11 @@ def _first_cut(lines: list[Line]) -> tuple[int, float] | None:
     for index, line in enumerate(lines[:-2]):
         if not _is_apart(line, lines[index + 1]) or is_finished(line.text) or not _is_prose(line):
             continue
-        for below in lines[index + 2 : index + 2 + MOST_BETWEEN]:
+        for below in lines[index + 2 : index + 2 + MAX_BETWEEN]:
             if not _is_apart(line, below):
                 if 0.5 < (line.bottom - below.bottom) / line.size < 2.8:
                     edge = min(line.right, lines[index + 1].right)
-                    nearby = lines[index : index + 2 * MOST_BETWEEN]
+                    nearby = lines[index : index + 2 * MAX_BETWEEN]
                     return index, min(each.left for each in nearby if each.left > edge) - line.size / 4
                 break
     return None

@@ -19,7 +19,7 @@ from finspacy.readers.wording import (
 )
 
 PAGE_NUMBER = re.compile(r"(?i)[\W_]*(?:p|page)?\W*\d{1,4}(?:\W+(?:of )?\d{1,4})?\W*")
-MOST_FOOTNOTES = 12
+MAX_FOOTNOTES = 12
 
 
 def paragraphs(pages: list[list[Line]]) -> tuple[list[Block], int]:
@@ -95,7 +95,7 @@ def _right_margin(lines: list[Line]) -> float:
 
 def _hold_footnotes_back(groups: list[list[Line]], first: Line) -> None:
     """Put small print at the foot of a page before the paragraph that it interrupts."""
-    for back in range(1, min(len(groups), MOST_FOOTNOTES) + 1):
+    for back in range(1, min(len(groups), MAX_FOOTNOTES) + 1):
         last = groups[-back][-1]
         if last.size > 0.93 * first.size:
             if len(groups[-back]) > 1 and not is_finished(last.text):

@@ -8,7 +8,7 @@ from itertools import chain, count, islice
 
 from finspacy.readers.columns import Rows
 from finspacy.readers.formats.tables.header import HEADER_ROWS, Cells, documents, header_rank, named_rows
-from finspacy.readers.limits import MOST_LINE_CHARACTERS
+from finspacy.readers.limits import MAX_LINE_CHARACTERS
 from finspacy.readers.sources import OVERLONG_LINE, Results, Source
 
 EDINET_COLUMNS = {"要素ID", "コンテキストID", "値"}
@@ -30,7 +30,7 @@ def read(source: Source) -> Results:
 
 def rows(source: Source) -> Rows:
     # The module's limit is global, and lower than a long report.
-    csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE_CHARACTERS))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     with source.lines() as lines:
         top = list(islice(lines, 2 * HEADER_ROWS))
         separator = max(SEPARATORS, key=lambda separator: _rank(top, separator, source))

@@ -17,7 +17,7 @@ from finspacy.errors import InputError
 from finspacy.metadata import normalise_date
 from finspacy.readers.columns import Rows
 from finspacy.readers.formats.tables.header import SAMPLE_ROWS, Cells, documents, named_rows
-from finspacy.readers.limits import MOST_CELLS, check_limit
+from finspacy.readers.limits import MAX_CELLS, check_limit
 from finspacy.readers.sources import LeftOut, Results, Source
 from finspacy.readers.wording import has_sentence, is_statement
 from finspacy.readers.zips import open_zip
@@ -91,7 +91,7 @@ def _workbook(source: Source) -> Iterator[tuple[CalamineWorkbook, dict[str, int]
 
 def _sheet(workbook: CalamineWorkbook, name: str, sizes: dict[str, int] | None) -> Sheet:
     # The library allocates the whole rectangle, so one stray value in a far corner would exhaust memory.
-    check_limit(sizes.get(name, max(sizes.values())) if sizes else 0, MOST_CELLS, "cells in a sheet")
+    check_limit(sizes.get(name, max(sizes.values())) if sizes else 0, MAX_CELLS, "cells in a sheet")
     values = workbook.get_sheet_by_name(name, load_merged_cells=sizes is not None)
     return Sheet(values, [] if sizes is None else values.merged_cell_ranges)
 
@@ -142,7 +142,7 @@ def _sizes(source: Source) -> dict[str, int] | None:
 def _size(sheet: Source) -> int:
     """The stated range also covers cells that have only a style, so a large one is measured."""
     stated = STATED_CORNER.search(sheet.head(4096))
-    if (size := _column_number(stated[1]) * int(stated[2]) if stated else 0) <= MOST_CELLS:
+    if (size := _column_number(stated[1]) * int(stated[2]) if stated else 0) <= MAX_CELLS:
         return size
     columns, height = {b"A"}, 0
     for cell in FILLED_CELL.finditer(sheet.head(sheet.size)):
