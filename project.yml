@@ -105,7 +105,7 @@ assets:
     extra: true
 
 workflows:
-  all: [unpack, release, convert, tokens, pretrain, start, train, facts, ranker, evaluate, package]
+  all: [unpack, release, convert, tokens, pretrain, start, train, facts, topics, ranker, evaluate, package]
   teacher: [unpack, convert, train_transformer, distil]
   transformer: [unpack, convert, train_transformer, evaluate_transformer, package_transformer]
   # The general questions are share-alike, and so may the result be.
@@ -193,6 +193,15 @@ commands:
         ${vars.work}/${vars.lang}/weights
     deps: ["${vars.work}/${vars.lang}/checkpoints", "${vars.work}/${vars.lang}/corpus"]
     outputs: ["${vars.work}/${vars.lang}/weights/fin_facts.safetensors"]
+
+  - name: topics
+    help: Fit the topics of fin_uncertainty, on the finished encoder
+    script:
+      - >-
+        python -m recipes topics ${vars.work}/${vars.lang}/pipeline ${vars.work}/${vars.lang}/corpus/train
+        ${vars.work}/${vars.lang}/weights
+    deps: ["${vars.work}/${vars.lang}/checkpoints", "${vars.work}/${vars.lang}/corpus"]
+    outputs: ["${vars.work}/${vars.lang}/weights/fin_uncertainty.safetensors"]
 
   - name: ranker
     help: Train the evidence ranker on the pairs that the pipeline finds

@@ -11,6 +11,7 @@ from recipes.questions import convert_questions
 from recipes.ranker import train_ranker
 from recipes.shipping import package, release
 from recipes.tokens import build_tokens
+from recipes.topics import fit_topics
 from recipes.warm_start import warm_start
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -20,6 +21,7 @@ app.command("questions")(convert_questions)
 app.command("tokens")(build_tokens)
 app.command("start")(warm_start)
 app.command("facts")(refine_facts)
+app.command("topics")(fit_topics)
 app.command("ranker")(train_ranker)
 
 if __name__ == "__main__":

@@ -13,8 +13,10 @@ from finspacy.ml.layers import (
     Padding,
     group_log_softmax,
     group_sum,
+    groups_of,
     mlp,
     pick,
+    ranges,
     to_device_of,
 )
 from finspacy.ml.layout import Layout, Place
@@ -69,18 +71,39 @@ class UncertaintyHead(nn.Module):
         self.sentences = SentenceVectors(width, dropout)
         self.classify = nn.Linear(width, 1)
         self.topics = nn.Linear(width, len(TOPICS))
+        self.topic_words = LazyLinear(len(TOPICS))
         self.register_buffer("knows_topics", torch.zeros((), dtype=torch.bool))
         zeros_where_missing(self, "topics.weight", "topics.bias", "knows_topics")
+        self.register_load_state_dict_pre_hook(_zero_topic_words_where_missing)
 
     def forward(self, rows: Tensor, layout: Layout) -> Tensor:
         """Logits [sentence, 1], or [sentence, 1 + topic] once topics have been trained."""
         sentences = self.sentences(rows, layout)
         logits = self.classify(sentences)
-        return torch.cat([logits, self.topics(sentences)], 1) if self.knows_topics else logits
+        words = pick(self.topic_words(rows), to_device_of(ranges(layout.starts, layout.lengths), rows))
+        if not self.knows_topics:
+            return logits
+        return torch.cat([logits, self.topic_logits(sentences, words, layout.lengths)], 1)
+
+    def topic_logits(self, sentences: Tensor, words: Tensor, lengths: np.ndarray) -> Tensor:
+        """[sentence, topic], from the sentences' vectors and their words' scores [token, topic].
+
+        One word, such as 関税, decides a topic, so the words' scores are pooled by a soft maximum.
+        """
+        groups, count = to_device_of(groups_of(lengths), words), len(lengths)
+        weights = group_log_softmax(words, groups, count).exp()
+        return self.topics(sentences) + group_sum(weights * words, groups, count)
 
     def flag_layers(self) -> list[nn.Module]:
         """For calibration: the layers whose outputs are each a yes or a no."""
         return [self.classify, self.topics]
+
+
+def _zero_topic_words_where_missing(_: nn.Module, state: dict[str, Tensor], prefix: str, *__: object) -> None:
+    """Its input is as wide as that of the sentences' layer, which only the weights tell."""
+    if (sentences := state.get(f"{prefix}sentences.project.1.weight")) is not None:
+        state.setdefault(f"{prefix}topic_words.weight", sentences.new_zeros(len(TOPICS), sentences.shape[1]))
+        state.setdefault(f"{prefix}topic_words.bias", sentences.new_zeros(len(TOPICS)))
 
 
 class SalienceHead(nn.Module):
