@@ -21,7 +21,7 @@ from finspacy.lang.vocabulary import vocabulary_for
 from finspacy.ml.cpu import one_thread
 from finspacy.ml.weights import SHIPPED
 
-LEAST_SCORE = 0.2
+LEAST_SCORE = 0.15
 LEAST_SIMILARITY = 0.2  # below it the effect has nothing in common with the query, whatever the ranker says
 MOST_OPPOSITION = 0.1  # a rise never explains a fall
 NAMED = 0.75  # how plainly a word must be there
