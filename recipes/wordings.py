@@ -84,6 +84,8 @@ class Wordings:
 
     def predicate(self, group: str, direction: int) -> str:
         """With "_" for its subject."""
+        if direction == STILL and random.random() < 0.3:  # as an event is often asked for
+            return "_"
         section = self.sections[SECTIONS[direction]]
         own = "results" if group in ("segments", "markets") else group
         is_plain = own not in section or (own in ("results", "costs", "margins") and random.random() < 0.4)

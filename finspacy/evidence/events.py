@@ -60,6 +60,9 @@ class Event:
         if not (named := named or ([] if only_concepts else list(things))):
             return cls([], STILL)
         direction = int(movements.directions[named].mean(0).argmax())
+        # A concept's bare name, such as 為替, states no movement, and gives the tagger nothing to read.
+        if len(words) == 1 and (concept := things[0].concept) and concept.words[0] == words[0].text:
+            direction = STILL
         is_price = bool(movements.is_price[named].mean() > SURE)
         # 原材料価格の上昇 is 原材料高: that it is a price is in `is_price`.
         if direction != STILL and is_price:
