@@ -34,7 +34,8 @@ def _wrong(text: str) -> list[range]:
 class Correction:
     def __init__(self, source: Source):
         self.source, self.wrong = source, _wrong(source.content.text)
-        withdrawn, standing = set(), set()
+        withdrawn: set[str] = set()
+        standing: set[str] = set()
         for start, end in source.content.sentences:
             wording = _wording(LABEL.sub("", source.content.text[start:end]))
             (withdrawn if self._is_wrong(end - 1) else standing).add(wording)
