@@ -26,7 +26,7 @@ NEARBY, OPENING = 400, 1500  # characters
 # What multiplies a figure's support, which is the sum of its mentions' scores.
 BESIDE_TOTAL, BESIDE_PART, ALSO_A_PART, FIRST = 2.0, 0.3, 0.7, 1.3
 LEAST_FIGURE = 0.5
-LEAST_GUIDANCE = 0.35
+LEAST_GUIDANCE = 0.45
 UNEXPLAINING = 0.7  # the weight of a driver that is tied to no fact
 LEAST_THEME = 0.5
 
