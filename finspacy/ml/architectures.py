@@ -8,7 +8,7 @@ from thinc.api import Model, Shim, torch2xp, xp2torch
 from torch import Tensor, nn
 
 from finspacy.ml.shim import ModuleShim, shim_of
-from finspacy.ml.small_encoder import Encoder
+from finspacy.ml.small_encoder import DocVectors, Encoder
 
 
 def with_head(tok2vec: Encoder, head: nn.Module, rate: float) -> Model[list[Doc], Tensor]:
@@ -30,7 +30,7 @@ def _init(model: Model, X: list[Doc], Y: object = None) -> None:
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Tensor, Callable]:
     vectors, backprop_vectors = model.get_ref("tok2vec")(docs, is_train)
-    joined = vectors[0] if len(vectors) == 1 else model.ops.xp.concatenate(vectors)
+    joined = vectors.joined if isinstance(vectors, DocVectors) else model.ops.xp.concatenate(vectors)
     shim_of(model).in_mode(is_train, model.attrs.get("dropout_rate"))
 
     def backprop(d_rows: Tensor) -> list[Doc]:

@@ -11,7 +11,8 @@ from torch import Tensor, nn
 
 from finspacy.errors import PipelineError
 from finspacy.ml.architectures import with_head
-from finspacy.ml.layers import BiLSTM, Padding, group_log_softmax, group_sum, pick, to_device_of
+from finspacy.ml.bilstm import BiLSTM, Padding
+from finspacy.ml.layers import group_log_softmax, group_sum, pick, to_device_of
 from finspacy.ml.layout import Layout
 from finspacy.ml.small_encoder import Encoder
 

@@ -6,11 +6,11 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
 from finspacy.annotations import TOPICS
+from finspacy.ml.bilstm import BiLSTM
 from finspacy.ml.layers import (
     AttentionPool,
-    BiLSTM,
+    Dropout,
     LazyLinear,
-    Padding,
     group_log_softmax,
     group_sum,
     groups_of,
@@ -39,12 +39,12 @@ def choice_loss(log_probabilities: Tensor, truth: np.ndarray) -> Tensor:
 class SentenceVectors(nn.Module):
     def __init__(self, width: int, dropout: float):
         super().__init__()
-        self.project = nn.Sequential(nn.Dropout(dropout), LazyLinear(width), nn.ReLU(inplace=True))
+        self.project = nn.Sequential(Dropout(dropout), LazyLinear(width), nn.ReLU(inplace=True))
         self.pool = AttentionPool(width)
-        self.finish = nn.Sequential(nn.LayerNorm(width), nn.Dropout(dropout))
+        self.finish = nn.Sequential(nn.LayerNorm(width), Dropout(dropout))
 
     def forward(self, rows: Tensor, layout: Layout) -> Tensor:
-        return self.finish(self.pool(self.project(rows), layout.lengths, layout.starts))
+        return self.finish(self.pool(self.project(rows), layout.sentence_bags(self.pool.heads, rows)))
 
 
 class SentenceContext(BiLSTM):
@@ -56,9 +56,8 @@ class SentenceContext(BiLSTM):
         zeros_where_missing(self, "place_marks")
 
     def forward(self, sentences: Tensor, layout: Layout) -> Tensor:  # type: ignore[override]
-        counts = layout.sentence_counts
         marked = sentences + pick(self.place_marks, layout.places)
-        return super().forward(marked, Padding(counts[counts > 0], sentences))
+        return super().forward(marked, layout.doc_padding(sentences))
 
 
 class UncertaintyHead(nn.Module):
@@ -122,7 +121,7 @@ class SalienceHead(nn.Module):
         self.candidates = SentenceVectors(width, dropout)
         self.trust = nn.Parameter(torch.ones(1))
         self.context = SentenceContext(width, width // 2)
-        self.compare = nn.Sequential(nn.Linear(width * 5 // 2, width), nn.ReLU(), nn.Dropout(dropout))
+        self.compare = nn.Sequential(nn.Linear(width * 5 // 2, width), nn.ReLU(), Dropout(dropout))
         self.key = nn.Linear(width, 1, bias=False)
         self.routine = nn.Linear(width, 1)
         for parameter in (*self.key.parameters(), *self.routine.parameters()):
@@ -138,7 +137,7 @@ class SalienceHead(nn.Module):
         weights = group_log_softmax(attention + newsworthy, docs, count).exp()
         documents = group_sum(sentences * weights[:, None], docs, count)
         candidates = self.candidates(rows, layout)
-        compared = torch.cat([candidates, sentences * documents[docs], self.context(candidates, layout)], 1)
+        compared = torch.cat([candidates, sentences * pick(documents, docs), self.context(candidates, layout)], 1)
         key = self.trust * attention.detach() + newsworthy + self.key(self.compare(compared))[:, 0]
         salience = group_log_softmax(key, docs, count)
         return self.polarity(documents).float().log_softmax(1), salience, routine
@@ -153,7 +152,7 @@ class TokenTagger(nn.Module):
 
     def __init__(self, width: int, dropout: float, tags: int = 1):
         super().__init__()
-        self.classify = nn.Sequential(nn.Dropout(dropout), mlp(width, tags, dropout))
+        self.classify = nn.Sequential(Dropout(dropout), mlp(width, tags, dropout))
 
     def forward(self, rows: Tensor) -> Tensor:
         return self.classify(rows)

@@ -1,4 +1,9 @@
-"""Layers over ragged batches: rows of one matrix, grouped by a list of lengths."""
+"""Layers over ragged batches: rows of one matrix, grouped by a list of lengths.
+
+On a short note, each call into torch or numpy costs more than its arithmetic, so these make few.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -6,35 +11,59 @@ from torch import Tensor, nn
 
 from finspacy.ml.cpu import HAS_ONEDNN
 
-ROWS_AT_ONCE = 4096  # padded rows in one LSTM call on a CPU: what stays in its cache
-
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """range(start, start + length) for each pair, joined."""
-    offsets = np.cumsum(lengths) - lengths
-    return np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
+    shifts = (starts + lengths - lengths.cumsum()).repeat(lengths)
+    return shifts + np.arange(len(shifts))
 
 
 def groups_of(lengths: np.ndarray) -> np.ndarray:
     """The group that each row belongs to."""
-    return np.repeat(np.arange(len(lengths)), lengths)
+    return np.arange(len(lengths)).repeat(lengths)
+
+
+def run_starts(values: np.ndarray) -> np.ndarray:
+    """[value]: whether it differs from the one before, or is the first."""
+    starts = np.ones(len(values), dtype=bool)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """np.unique, several times faster."""
+    values = np.sort(values)
+    return values[run_starts(values)]
 
 
 def to_device_of(array: np.ndarray, tensor: Tensor) -> Tensor:
-    return torch.as_tensor(array, device=tensor.device)
+    return torch.from_numpy(array) if tensor.is_cpu else torch.as_tensor(array, device=tensor.device)
+
+
+def pick(rows: Tensor, index: Tensor | np.ndarray) -> Tensor:
+    """rows[index], with a much faster gradient."""
+    flat = to_device_of(index.ravel(), rows) if isinstance(index, np.ndarray) else index.flatten()
+    picked = rows.index_select(0, flat)
+    return picked if index.ndim == 1 else picked.view(*index.shape, *rows.shape[1:])
 
 
 def group_sum(rows: Tensor, groups: Tensor, count: int) -> Tensor:
-    return rows.new_zeros(count, *rows.shape[1:]).index_add(0, groups, rows)
+    return rows.new_zeros(count, *rows.shape[1:]).index_add_(0, groups, rows)
 
 
 def group_log_softmax(scores: Tensor, groups: Tensor, count: int) -> Tensor:
     """Log-softmax down each column, within each group."""
     scores = scores.float()
-    index = groups.view(-1, *[1] * (scores.dim() - 1)).expand_as(scores)
+    index = groups if scores.ndim == 1 else groups[:, None].expand_as(scores)
     tops = scores.new_zeros(count, *scores.shape[1:])
-    scores = scores - tops.scatter_reduce(0, index, scores.detach(), "amax", include_self=False)[groups]
-    return scores - group_sum(scores.exp(), groups, count).log()[groups]
+    tops.scatter_reduce_(0, index, scores.detach(), "amax", include_self=False)
+    scores = scores - tops.index_select(0, groups)
+    return scores - group_sum(scores.exp(), groups, count).log().index_select(0, groups)
+
+
+class Dropout(nn.Dropout):
+    def __call__(self, rows: Tensor) -> Tensor:
+        return super().__call__(rows) if self.training else rows
 
 
 class Linear(nn.Linear):
@@ -43,10 +72,11 @@ class Linear(nn.Linear):
     least_rows = 512  # oneDNN builds a kernel for each new shape, which fewer do not repay
 
     def forward(self, rows: Tensor) -> Tensor:
-        if torch.is_grad_enabled() or not (rows.is_cpu and HAS_ONEDNN) or len(rows) < self.least_rows:
-            return super().forward(rows)
-        padded = nn.functional.pad(rows, (0, 0, 0, -len(rows) % 16)) if len(rows) < 512 else rows
-        return torch.ops.mkldnn._linear_pointwise(padded, self.weight, self.bias, "none", [], "")[: len(rows)]
+        count = rows.shape[0]
+        if count < self.least_rows or torch.is_grad_enabled() or not (rows.is_cpu and HAS_ONEDNN):
+            return nn.functional.linear(rows, self.weight, self.bias)
+        padded = nn.functional.pad(rows, (0, 0, 0, -count % 16)) if count < 512 else rows
+        return torch.ops.mkldnn._linear_pointwise(padded, self.weight, self.bias, "none", [], "")[:count]
 
 
 class LazyLinear(nn.LazyLinear, Linear):  # type: ignore[misc]
@@ -57,8 +87,23 @@ class LazyLinear(nn.LazyLinear, Linear):  # type: ignore[misc]
 
 def mlp(hidden: int, outputs: int, dropout: float) -> nn.Sequential:
     return nn.Sequential(
-        LazyLinear(hidden), nn.ReLU(inplace=True), nn.Dropout(dropout), nn.Linear(hidden, outputs)
+        LazyLinear(hidden), nn.ReLU(inplace=True), Dropout(dropout), nn.Linear(hidden, outputs)
     )
+
+
+class Bags(NamedTuple):
+    """Groups of rows, each row being cut into slices. A bag has one of the slices of a group's rows."""
+
+    members: Tensor  # [row x slice], bag after bag
+    owners: Tensor  # the bag of each member
+    offsets: Tensor  # [group x slice]: where each bag starts
+
+    @classmethod
+    def of(cls, starts: np.ndarray, lengths: np.ndarray, slices: int, like: Tensor) -> "Bags":
+        sizes = lengths.repeat(slices)
+        owners = groups_of(sizes)
+        members = ranges(starts.repeat(slices), sizes) * slices + owners % slices
+        return cls(*(to_device_of(array, like) for array in (members, owners, sizes.cumsum() - sizes)))
 
 
 class AttentionPool(nn.Module):
@@ -66,70 +111,24 @@ class AttentionPool(nn.Module):
 
     def __init__(self, width: int, heads: int = 4):
         super().__init__()
-        self.attend = nn.Linear(width, heads)
+        self.heads = heads
+        self.attend = Linear(width, heads)
 
-    def forward(self, rows: Tensor, lengths: np.ndarray, starts: np.ndarray | None = None) -> Tensor:
-        """Without `starts`, each group follows the last."""
-        chosen = to_device_of(np.arange(len(rows)) if starts is None else ranges(starts, lengths), rows)
-        groups = to_device_of(groups_of(lengths), rows)
-        weights = group_log_softmax(pick(self.attend(rows), chosen), groups, len(lengths)).exp()
-        heads, offsets = weights.shape[1], np.cumsum(lengths) - lengths
-        # As bags of slices, head after head, so that the rows are never copied.
-        pooled = nn.functional.embedding_bag(
-            (chosen * heads + torch.arange(heads, device=rows.device)[:, None]).flatten(),
-            rows.reshape(len(rows) * heads, -1),
-            to_device_of((offsets + len(chosen) * np.arange(heads)[:, None]).ravel(), rows),
-            mode="sum",
-            per_sample_weights=weights.T.flatten().to(rows.dtype),
-        )
-        return pooled.unflatten(0, (heads, -1)).transpose(0, 1).flatten(1)
+    def forward(self, rows: Tensor, bags: Bags) -> Tensor:
+        """From [row, width] to [group, width]. The bags have a slice for each head."""
+        members, owners, offsets = bags
+        scores = self.attend(rows).view(-1).index_select(0, members)
+        weights = group_log_softmax(scores, owners, offsets.shape[0]).exp().to(rows.dtype)
+        width = rows.shape[1]
+        return bag_sums(rows.view(-1, width // self.heads), members, offsets, weights).view(-1, width)
 
 
-class Padding:
-    """Indices that pad sequences of similar length together, forwards and backwards.
-
-    Padding always trails, so it never reaches a real row. That lets plain one-way LSTMs do the
-    work, several times faster on a CPU than one over packed sequences.
-    """
-
-    def __init__(self, lengths: np.ndarray, like: Tensor):
-        starts = np.cumsum(lengths) - lengths
-        order = np.argsort(-lengths, kind="stable")
-        self.reads: list[tuple[Tensor, Tensor]] = []
-        places = np.empty((2, lengths.sum()), dtype=np.int64)
-        done = filled = 0
-        while done < len(order):
-            longest = int(lengths[order[done]])
-            size = max(8, ROWS_AT_ONCE // longest) if like.is_cpu else max(8, 32 * ROWS_AT_ONCE // longest)
-            chosen = order[done : done + size]
-            if like.is_cpu:
-                chosen = chosen[: max(8, int((lengths[chosen] * 4 >= longest * 3).sum()))]
-            # A short note costs less in a shape whose kernel is already built.
-            steps = np.arange(longest + -longest % 8 if len(chosen) <= 8 else longest)[:, None]
-            real = steps < lengths[chosen]
-            forwards = starts[chosen] + np.where(real, steps, 0)
-            backwards = starts[chosen] + np.where(real, lengths[chosen] - 1 - steps, 0)
-            places[0, forwards[real]] = places[1, backwards[real]] = filled + np.flatnonzero(real)
-            self.reads.append((to_device_of(forwards, like), to_device_of(backwards, like)))
-            done += len(chosen)
-            filled += real.size
-        self.places = to_device_of(places, like)
+def bag_sums(table: Tensor, members: Tensor, offsets: Tensor, weights: Tensor | None = None) -> Tensor:
+    """[bag, width]: the sum of the table's rows from each offset in `members` to the next."""
+    return torch.embedding_bag(table, members, offsets, per_sample_weights=weights)[0]
 
 
-class BiLSTM(nn.Module):
-    def __init__(self, inputs: int, width: int):
-        super().__init__()
-        self.directions = nn.ModuleList(nn.LSTM(inputs, width // 2) for _ in range(2))
-
-    def forward(self, rows: Tensor, padding: Padding) -> Tensor:
-        halves = []
-        for side, lstm in enumerate(self.directions):
-            padded = [lstm(pick(rows, reads[side]))[0].flatten(0, 1) for reads in padding.reads]
-            halves.append(pick(torch.cat(padded) if len(padded) > 1 else padded[0], padding.places[side]))
-        return torch.cat(halves, dim=1)
-
-
-def pick(rows: Tensor, index: Tensor | np.ndarray) -> Tensor:
-    """rows[index], with a much faster gradient."""
-    index = torch.as_tensor(index, device=rows.device)
-    return rows.index_select(0, index.flatten()).view(*index.shape, *rows.shape[1:])
+def sum_rows(table: Tensor, index: np.ndarray) -> Tensor:
+    """table[index].sum(1), without the copy."""
+    offsets = np.arange(0, index.size, index.shape[1])
+    return bag_sums(table, to_device_of(index.ravel(), table), to_device_of(offsets, table))

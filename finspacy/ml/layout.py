@@ -1,17 +1,22 @@
 """Where the sentences of a batch of Docs lie, once its tokens are rows of one matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+import torch
 from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
+from torch import Tensor
 
 from finspacy.annotations import find_sentences, text_of, token_bounds
 from finspacy.lang.sentences import BULLET, LINE
+from finspacy.ml.bilstm import Padding
+from finspacy.ml.layers import Bags, groups_of
 
 BULLETS = np.array([get_string_id(mark) for mark in "・•●○〇◎■□◆◇※"], dtype=np.uint64)
 STOPS = tuple("。．.!?！？")
@@ -30,14 +35,23 @@ class Layout:
     def __init__(self, docs: Sequence[Doc]):
         self.docs = docs
         self.doc_lengths = np.array([len(doc) for doc in docs], dtype=np.int64)
-        self.doc_starts = np.cumsum(self.doc_lengths) - self.doc_lengths
+        self.doc_starts = self.doc_lengths.cumsum() - self.doc_lengths
         sentences = [find_sentences(doc) for doc in docs]
         self.sentence_counts = np.array([len(spans) for spans in sentences], dtype=np.int64)
-        self.first_sentences = np.cumsum(self.sentence_counts) - self.sentence_counts
-        self.sentence_docs = np.repeat(np.arange(len(docs)), self.sentence_counts)
+        self.first_sentences = self.sentence_counts.cumsum() - self.sentence_counts
+        self.sentence_docs = groups_of(self.sentence_counts)
         bounds = np.array([(s.start, s.end) for spans in sentences for s in spans], dtype=np.int64)
         self.starts, self.ends = (bounds.reshape(-1, 2) + self.doc_starts[self.sentence_docs, None]).T
         self.lengths = self.ends - self.starts
+        self._indices: dict[tuple, Any] = {}
+
+    def attribute(self, name: int) -> np.ndarray:
+        """[token]: one of spacy.attrs."""
+        return np.concatenate([doc.to_array(name) for doc in self.docs])
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [text_of(doc) for doc in self.docs]
 
     @cached_property
     def token_sentences(self) -> np.ndarray:
@@ -51,14 +65,14 @@ class Layout:
 
     @cached_property
     def is_space(self) -> np.ndarray:
-        return np.concatenate([doc.to_array(IS_SPACE) for doc in self.docs]).astype(bool)
+        return self.attribute(IS_SPACE).astype(bool)
 
     @cached_property
     def can_bound_span(self) -> np.ndarray:
         """Space cannot, nor a bullet."""
         can = self.in_sentence & ~self.is_space
-        firsts = np.concatenate([doc.to_array(ORTH) for doc in self.docs])[self.starts]
-        can[self.starts[np.isin(firsts, BULLETS)]] = False
+        firsts = self.attribute(ORTH)[self.starts]
+        can[self.starts[(firsts[:, None] == BULLETS).any(1)]] = False
         return can
 
     @cached_property
@@ -71,21 +85,42 @@ class Layout:
         """[sentence]: its Place."""
         bounds = np.stack([self.offsets[self.starts, 0], self.offsets[self.ends - 1, 1]], 1)
         places: list[int] = []
-        for doc, sentences in zip(self.docs, self.by_doc(bounds), strict=True):
-            places += _places(text_of(doc), sentences.tolist())
+        for text, sentences in zip(self.texts, self.by_doc(bounds), strict=True):
+            places += _places(text, sentences.tolist())
         return np.array(places, dtype=np.int64)
 
     @cached_property
     def lines(self) -> np.ndarray:
         """[sentence]: the number of its line in the batch. Wrapped lines count as one."""
-        return np.cumsum(self.places != Place.WITHIN_LINE)
+        return (self.places != Place.WITHIN_LINE).cumsum()
+
+    @cached_property
+    def line_places(self) -> np.ndarray:
+        """[sentence]: the Place of the first sentence in its line."""
+        return self.places[self.lines.searchsorted(self.lines)]
 
     @cached_property
     def introduces_list(self) -> np.ndarray:
         """[sentence]: whether it stands just before the first item of a list."""
-        is_item = self.places == Place.LIST_ITEM
-        in_item = np.isin(self.lines, self.lines[is_item])
-        return np.append(is_item[1:] & (np.diff(self.sentence_docs) == 0), False) & ~in_item
+        introduces = self.line_places != Place.LIST_ITEM
+        introduces[:-1] &= self.places[1:] == Place.LIST_ITEM
+        introduces[self.first_sentences + self.sentence_counts - 1] = False
+        return introduces
+
+    def sentence_bags(self, slices: int, like: Tensor) -> Bags:
+        """For pooling each sentence's tokens."""
+        return self._shared(slices, like, lambda: Bags.of(self.starts, self.lengths, slices, like))
+
+    def doc_padding(self, like: Tensor) -> Padding:
+        """For an LSTM over each Doc's sentences."""
+        return self._shared(None, like, lambda: Padding(self.sentence_counts[self.sentence_counts > 0], like))
+
+    def _shared(self, name: object, like: Tensor, build: Callable[[], Any]) -> Any:
+        """Indices that several heads need. Those made for prediction cannot take part in training."""
+        key = name, like.device, torch.is_inference_mode_enabled()
+        if key not in self._indices:
+            self._indices[key] = build()
+        return self._indices[key]
 
     def doc_of(self, token: int) -> int:
         return int(self.doc_starts.searchsorted(token, "right")) - 1
@@ -110,7 +145,7 @@ class Layout:
         ]
 
     def by_doc(self, per_sentence: np.ndarray) -> list[np.ndarray]:
-        return np.split(per_sentence, self.first_sentences[1:])
+        return [per_sentence[a:b] for a, b in pairwise([*self.first_sentences.tolist(), None])]
 
 
 def _places(text: str, sentences: list[list[int]]) -> list[Place]:

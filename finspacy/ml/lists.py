@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from finspacy.annotations import text_of
 from finspacy.lang.sentences import BULLET
 from finspacy.ml.layout import Layout, Place
 
@@ -14,7 +13,7 @@ NUMBER = re.compile(r"\w|[①-⒇]")
 def later_items(layout: Layout, first_item: int) -> Iterator[list[int]]:
     """In characters, the first sentence of each later item with the same kind of mark, without the mark."""
     doc = layout.sentence_docs[first_item]
-    text, style = text_of(layout.docs[doc]), None
+    text, style = layout.texts[doc], None
     for sentence in range(first_item, layout.first_sentences[doc] + layout.sentence_counts[doc]):
         if layout.places[sentence] == Place.WITHIN_LINE:
             continue

@@ -1,11 +1,14 @@
 """The small encoder: fixed word vectors and hashed features, then a BiLSTM over each sentence."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from finspacy.ml.cpu import SMALL_ENCODER_IN_BFLOAT16
-from finspacy.ml.layers import BiLSTM, Linear, Padding, pick
+from finspacy.ml.bilstm import BiLSTM, Padding
+from finspacy.ml.layers import Dropout, Linear, pick
 from finspacy.ml.numbers import COMPARISONS
 from finspacy.ml.upgrades import zeros_where_missing
 from finspacy.ml.words import HASHED_ROWS, WORD_COLUMNS
@@ -26,7 +29,7 @@ class LstmEncoder(nn.Module):
         self.register_buffer("words", torch.zeros(0, dtype=torch.uint8))  # UTF-8, a word a line
         self.hashed = nn.Parameter(torch.randn(HASHED_ROWS, HASHED_WIDTH) * 0.3)
         self._add_layers(width, depth)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.register_load_state_dict_pre_hook(LstmEncoder._take_shape)
         zeros_where_missing(self, "comparison_marks")
 
@@ -66,7 +69,7 @@ class LstmEncoder(nn.Module):
         if self.training:
             # Whole words go missing, so that a head leans on context and copes with unseen terms.
             rows = rows * (torch.rand_like(rows[:, :1]) > self.dropout.p / 3)
-        with torch.autocast("cpu", enabled=SMALL_ENCODER_IN_BFLOAT16 and rows.is_cpu):
+        with torch.autocast("cpu") if SMALL_ENCODER_IN_BFLOAT16 and rows.is_cpu else nullcontext():
             return self.contextualise(rows, lengths, comparisons)
 
     def word_list(self) -> list[str]:

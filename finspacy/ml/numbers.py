@@ -1,7 +1,6 @@
 """Tells the small encoder how a number compares with those before it, since it reads all digits alike."""
 
 import re
-from functools import lru_cache
 
 import numpy as np
 
@@ -10,7 +9,6 @@ YEAR_OR_PERIOD = re.compile(r"(?:19|20)\d\d|^(?:[qh]|fy)\d|\d[qh]", re.IGNORECAS
 COMPARISONS = 9  # with each of the two numbers before: none, smaller or larger
 
 
-@lru_cache(maxsize=100_000)
 def value_of(norm: str) -> float:
     """NaN for a token that is no amount."""
     found = NUMBER.search(norm)
@@ -21,7 +19,7 @@ def value_of(norm: str) -> float:
 def comparisons(values: np.ndarray, sentences: np.ndarray) -> np.ndarray:
     """[token]: below COMPARISONS, and 0 where there is nothing to compare."""
     codes = np.zeros(len(values), dtype=np.int64)
-    numbers = np.flatnonzero(values == values)
+    numbers = (values == values).nonzero()[0]
     values, sentences = values[numbers], sentences[numbers]
     for back, weight in ((1, 1), (2, 3)):
         later, earlier = values[back:], values[:-back]

@@ -1,12 +1,14 @@
 """Points from an anchor (a clue, a forecast) to the spans that belong to it."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from finspacy.ml.layers import BiLSTM, LazyLinear, Padding, groups_of, pick, ranges, to_device_of
+from finspacy.ml.bilstm import BiLSTM, Padding
+from finspacy.ml.layers import Dropout, LazyLinear, Linear, distinct, groups_of, pick, ranges, sum_rows, to_device_of
 from finspacy.ml.layout import Layout, Place
 from finspacy.ml.upgrades import zeros_where_missing
 
@@ -20,6 +22,18 @@ TAGGED_ROLES = ("cause", "clue", "effect")
 CANDIDATES = 5  # starts, and ends, weighed against each other
 ANCHORS_AT_ONCE = 128
 ABSENT = -1  # in place of a span's start and end
+IMPOSSIBLE = -1e4
+
+# The first row of each kind of mark: the distance in tokens and in sentences, the sentence's edges, whether
+# the anchor is empty; and in `page_marks`, the Place of a token's line, and its distance in lines.
+_MARK_COUNTS = [2 * len(DISTANCES) + 1, 2 * FARTHEST_SENTENCE + 1, 4, 2, len(Place), 2 * FARTHEST_LINE + 1]
+TOKEN_MARKS, SENTENCE_MARKS, EDGE_MARKS, EMPTY_MARKS, PLACE_MARKS, LINE_MARKS, MARKS = accumulate(
+    _MARK_COUNTS, initial=0
+)
+# The mark of each signed distance. Anything further off has that of the farthest.
+_TOKENS = np.arange(-DISTANCES[-1], DISTANCES[-1] + 1)
+BY_TOKENS = TOKEN_MARKS + len(DISTANCES) + np.sign(_TOKENS) * DISTANCES.searchsorted(abs(_TOKENS), "right")
+BY_SENTENCES, BY_LINES = np.arange(SENTENCE_MARKS, EDGE_MARKS), np.arange(LINE_MARKS, MARKS)
 
 
 class Anchors(NamedTuple):
@@ -36,41 +50,58 @@ class SpanPointer(nn.Module):
         self.before, self.after = before, after
         self.project = LazyLinear(width)
         self.anchor = nn.Linear(2 * width, width)
-        # Distance in tokens and in sentences, the sentence's edges, and whether the anchor is empty.
-        self.offsets = np.cumsum([0, 2 * len(DISTANCES) + 1, 2 * FARTHEST_SENTENCE + 1, 4, 2])
-        self.marks = nn.Parameter(torch.randn(int(self.offsets[-1]), width) * 0.3)
-        # The Place of a token's line, and its distance in lines from the anchor.
-        self.page_marks = nn.Parameter(torch.zeros(len(Place) + 2 * FARTHEST_LINE + 1, width))
+        self.marks = nn.Parameter(torch.randn(PLACE_MARKS, width) * 0.3)
+        self.page_marks = nn.Parameter(torch.zeros(MARKS - PLACE_MARKS, width))
         zeros_where_missing(self, "page_marks")
         self.lstm = BiLSTM(width, width)
-        self.edges = nn.Linear(2 * width, 2 * self.roles)
+        self.edges = Linear(2 * width, 2 * self.roles)
         self.nowhere = nn.Linear(2 * width, 2 * self.roles)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, vectors: Tensor, layout: Layout, anchors: Anchors) -> tuple[Tensor, np.ndarray]:
         """Log-probabilities [anchor, edge, place], the last place being "absent"; the windows' starts."""
-        sentences = layout.token_sentences[anchors.ends - 1]
         firsts, stops = self.window(layout, anchors)
         lengths = stops - firsts
-        tokens, owners = ranges(firsts, lengths), groups_of(lengths)
-        anchor_ends = np.stack([np.minimum(anchors.starts, anchors.ends - 1), anchors.ends - 1], 1)
-        needed = np.unique(np.append(tokens, anchor_ends))
-        projected = self.read_tokens(pick(vectors, needed))
-        anchor_vectors = self.anchor(pick(projected, needed.searchsorted(anchor_ends)).flatten(1))
-        rows = pick(projected, needed.searchsorted(tokens)) + pick(anchor_vectors, owners)
-        marks = self._marks(layout, tokens, anchors.starts[owners], anchors.ends[owners], sentences[owners])
-        table = torch.cat([self.marks, self.page_marks])
-        rows = rows + nn.functional.embedding_bag(to_device_of(marks, rows), table, mode="sum")
+        tokens = ranges(firsts, lengths)  # the windows, one after another
+        rows = self._marked(vectors, layout, anchors, tokens, groups_of(lengths))
         states = self.lstm(self.dropout(rows), Padding(lengths, rows))
         states = self.dropout(torch.cat([states, states * rows.tanh()], 1))
-        edges = self.edges(states).float()
-        usable = layout.can_bound_span[tokens]
-        scores = edges.new_full((len(lengths), int(lengths.max()) + 1, 2 * self.roles), -1e4)
-        places = (to_device_of(owners, rows), to_device_of(tokens - firsts[owners], rows))
-        scores[places] = edges.masked_fill(to_device_of(~usable, rows)[:, None], -1e4)
-        at_anchor = np.cumsum(lengths) - lengths + np.minimum(anchors.ends - 1 - firsts, lengths - 1)
-        scores[:, -1, 2 * self.required :] = self.nowhere(pick(states, at_anchor))[:, 2 * self.required :]
-        return scores.transpose(1, 2).log_softmax(2), firsts
+        offsets = lengths.cumsum() - lengths
+        at_anchor = offsets + np.minimum(anchors.ends - firsts, lengths) - 1
+        # A row for each token, then each anchor's "absent", then one for all that cannot be chosen.
+        impossible = states.new_full((1, 2 * self.roles), IMPOSSIBLE)
+        scores = torch.cat([self.edges(states), self.nowhere(pick(states, at_anchor)), impossible]).float()
+        barred, places = len(tokens) + len(lengths), np.arange(lengths.max() + 1)
+        chosen = offsets[:, None] + places  # [anchor, place]
+        chosen[(places >= lengths[:, None]) | ~layout.can_bound_span[tokens].take(chosen, mode="clip")] = barred
+        chosen[:, -1] = np.arange(len(tokens), barred)
+        cells = chosen[:, None] * (2 * self.roles) + np.arange(2 * self.roles)[:, None]
+        cells[:, : 2 * self.required, -1] = barred * 2 * self.roles
+        return pick(scores.view(-1), cells).log_softmax(2), firsts
+
+    def _marked(
+        self, vectors: Tensor, layout: Layout, anchors: Anchors, tokens: np.ndarray, owners: np.ndarray
+    ) -> Tensor:
+        """[token, width]: the sum of a token's vector, its anchor's, and its marks. `owners` are the anchors."""
+        lasts = anchors.ends - 1
+        anchor_ends = np.array([np.minimum(anchors.starts, lasts), lasts]).T.ravel()
+        needed = distinct(np.concatenate([tokens, anchor_ends]))
+        projected = self.read_tokens(pick(vectors, needed))
+        anchor_vectors = self.anchor(pick(projected, needed.searchsorted(anchor_ends)).view(len(lasts), -1))
+        starts, lasts = anchors.starts[owners], lasts[owners]
+        own, theirs = layout.token_sentences[tokens], layout.token_sentences[lasts]
+        columns = [
+            _mark(BY_TOKENS, np.minimum(tokens - starts, 0) + np.maximum(tokens - lasts, 0)),
+            _mark(BY_SENTENCES, own - theirs),
+            EDGE_MARKS + (tokens == layout.starts[own]) + 2 * (tokens == layout.ends[own] - 1),
+            EMPTY_MARKS + (starts > lasts),
+            PLACE_MARKS + layout.line_places[own],
+            _mark(BY_LINES, layout.lines[own] - layout.lines[theirs]),
+            MARKS + owners,
+            MARKS + len(anchors.ends) + needed.searchsorted(tokens),
+        ]
+        table = torch.cat([self.marks, self.page_marks, anchor_vectors, projected])
+        return sum_rows(table, np.array(columns).T)
 
     def read_tokens(self, vectors: Tensor) -> Tensor:
         """From [token, encoder width] to [token, width]."""
@@ -80,21 +111,6 @@ class SpanPointer(nn.Module):
         """[start, end) of the tokens that each anchor may point to."""
         firsts, stops = layout.window(layout.token_sentences[anchors.ends - 1], self.before, self.after)
         return np.maximum(firsts, anchors.ends - REACH), np.minimum(stops, anchors.ends + REACH)
-
-    def _marks(
-        self, layout: Layout, tokens: np.ndarray, starts: np.ndarray, ends: np.ndarray, sentences: np.ndarray
-    ) -> np.ndarray:
-        distance = np.minimum(tokens - starts, 0) + np.maximum(tokens - ends + 1, 0)
-        own = layout.token_sentences[tokens]
-        columns = [
-            len(DISTANCES) + np.sign(distance) * DISTANCES.searchsorted(abs(distance), "right"),
-            FARTHEST_SENTENCE + (own - sentences).clip(-FARTHEST_SENTENCE, FARTHEST_SENTENCE),
-            (tokens == layout.starts[own]) + 2 * (tokens == layout.ends[own] - 1),
-            starts == ends,
-            layout.places[layout.lines.searchsorted(layout.lines[own])],
-            FARTHEST_LINE + (layout.lines[own] - layout.lines[sentences]).clip(-FARTHEST_LINE, FARTHEST_LINE),
-        ]
-        return np.stack(columns, 1) + np.append(self.offsets, self.offsets[-1] + len(Place))
 
     def loss(self, rows: Tensor, layout: Layout, anchors: Anchors, spans: np.ndarray) -> Tensor:
         """`spans` is [anchor, role, 2]. Those out of reach teach nothing."""
@@ -114,23 +130,24 @@ class SpanPointer(nn.Module):
         spans = np.full((len(anchors.ends), self.roles, 2), ABSENT)
         probabilities = np.zeros(spans.shape[:2])
         # Windows of like length go together, so that they need little padding.
-        order = np.argsort(np.subtract(*self.window(layout, anchors)), kind="stable")
+        order = np.arange(len(spans))
+        if len(spans) > ANCHORS_AT_ONCE:
+            order = np.subtract(*self.window(layout, anchors)).argsort(kind="stable")
         for first in range(0, len(spans), ANCHORS_AT_ONCE):
             part = order[first : first + ANCHORS_AT_ONCE]
             some = Anchors(anchors.starts[part], anchors.ends[part])
             scores, firsts = self(rows, layout, some)
-            best = scores[:, :, :-1].topk(min(CANDIDATES, scores.shape[2] - 1))
-            edges, likelihoods = (
-                best.indices.cpu().numpy() + firsts[:, None, None],
-                best.values.exp().cpu().numpy(),
-            )
-            absent = scores[:, :, -1].exp().unflatten(1, (-1, 2)).mean(2).cpu().numpy()
-            taken = [np.stack(some, 1)]
+            likelihoods = scores.exp().cpu().numpy()
+            absent = (likelihoods[:, ::2, -1] + likelihoods[:, 1::2, -1]) / 2
+            edges = likelihoods[:, :, :-1].argsort(2)[:, :, : -CANDIDATES - 1 : -1]
+            likelihoods = np.take_along_axis(likelihoods, edges, 2)
+            edges = edges + firsts[:, None, None]
+            taken = [np.array(some).T]
             for role in range(self.roles):
                 pair = slice(2 * role, 2 * role + 2)
                 chosen = _likeliest_span(layout, edges[:, pair], likelihoods[:, pair], absent[:, role], taken)
                 spans[part, role], probabilities[part, role] = chosen
-                taken.append(spans[part, role])
+                taken.append(chosen[0])
         return spans, probabilities
 
 
@@ -181,15 +198,20 @@ class ReasonPointer(SpanPointer):
         return projected.addmm(self.tag_roles(projected.relu()).sigmoid(), self.role_marks)
 
 
+def _mark(marks: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    return marks.take(distances + len(marks) // 2, mode="clip")
+
+
 def _likeliest_span(
     layout: Layout, edges: np.ndarray, likelihoods: np.ndarray, absent: np.ndarray, taken: list[np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The candidate that overlaps the others best, by their likelihood: near misses are nearly right."""
-    count = edges.shape[2]
-    starts, ends = edges[:, 0].repeat(count, 1), np.tile(edges[:, 1], count) + 1
-    weights = likelihoods[:, 0].repeat(count, 1).astype(float) * np.tile(likelihoods[:, 1], count)
+    which_start, which_end = np.divmod(np.arange(edges.shape[2] ** 2), edges.shape[2])
+    starts, lasts = edges[:, 0].take(which_start, 1), edges[:, 1].take(which_end, 1)  # [anchor, candidate]
+    weights = likelihoods[:, 0].take(which_start, 1).astype(float) * likelihoods[:, 1].take(which_end, 1)
+    ends = lasts + 1
     sentence = layout.token_sentences.take
-    valid = (starts < ends) & (sentence(starts, mode="clip") == sentence(ends - 1, mode="clip"))
+    valid = (starts < ends) & (sentence(starts, mode="clip") == sentence(lasts, mode="clip"))
     for other in taken:
         valid &= (ends <= other[:, :1]) | (starts >= other[:, 1:])
     weights *= valid
@@ -199,6 +221,6 @@ def _likeliest_span(
     union = np.maximum(ends[:, :, None], ends[:, None]) - np.minimum(starts[:, :, None], starts[:, None])
     near = ((2 * shared >= union) * weights[:, None]).sum(2)
     best = np.arange(len(starts)), ((near + weights) * (weights > 0)).argmax(1)
-    spans = np.stack([starts[best], ends[best]], 1)
+    spans = np.array([starts[best], ends[best]]).T
     spans[(total == 0) | (absent > 0.5)] = ABSENT
     return spans, near[best]

@@ -7,23 +7,23 @@ from typing import Any
 
 import safetensors.torch
 from thinc.api import Model, Optimizer, PyTorchShim
-from torch import nn
+from torch import Tensor, nn
 
 from finspacy.errors import PipelineError
 from finspacy.ml import weights
+from finspacy.ml.bilstm import forget_packed_weights
 from finspacy.ml.cpu import after_fork
 
 
 class ModuleShim(PyTorchShim):
     """`rate` scales the optimizer's learning rate: a pretrained encoder needs less than a new head."""
 
-    def __init__(self, module: nn.Module, rate: float = 1.0):
+    def __init__(self, module: nn.Module | None, rate: float = 1.0):
         super().__init__(
-            module.eval(), serialize_model=weights.to_bytes, deserialize_model=weights.from_bytes
+            None if module is None else module.eval(), serialize_model=weights.to_bytes, deserialize_model=weights.from_bytes
         )
         self.rate = rate
         self.has_weights = False  # that were loaded or learnt
-        self.source: str | None = None  # where an encoder gets its first weights
 
     @property
     def module(self) -> Any:
@@ -47,21 +47,16 @@ class ModuleShim(PyTorchShim):
         return digest.hexdigest()[:16]
 
     def load(self, path: Path) -> None:
+        self._load(safetensors.torch.load_file(path), path)
+
+    def _load(self, state: dict[str, Tensor], path: Path) -> None:
         after_fork()
         try:
-            weights.load_state(self.module, safetensors.torch.load_file(path))
+            weights.load_state(self.module, state)
         except (RuntimeError, KeyError) as error:
             detail = " ".join(str(error).splitlines()[1:2] or [str(error)]).strip()[:200]
             raise PipelineError(f"the weights {path} do not fit the model's settings: {detail}") from None
         self._changed()
-
-    def load_source(self, lang: str) -> None:
-        """The first time that an encoder is used, unless it has weights or is meant to start from none."""
-        if self.source not in (None, weights.RANDOM) and not self.has_weights:
-            shipped = self.source in (weights.SHIPPED, weights.DEFAULT_WEIGHTS)
-            self.load(
-                weights.pretrained_file(weights.SHIPPED, lang, "encoder") if shipped else Path(self.source)
-            )
 
     def from_bytes(self, bytes_data: bytes) -> "ModuleShim":
         self._changed()
@@ -78,7 +73,8 @@ class ModuleShim(PyTorchShim):
     def _changed(self) -> None:
         self.has_weights = True
         vars(self).pop("fingerprint", None)
+        forget_packed_weights(self.module)
 
 
-def shim_of(model: Model) -> ModuleShim:
-    return model.shims[0]  # type: ignore[return-value]
+def shim_of(model: Model) -> Any:
+    return model.shims[0]

@@ -1,8 +1,10 @@
 """The small encoder as a thinc layer. Components with equal weights share one pass over a batch."""
 
 import threading
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from itertools import pairwise
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,24 +15,35 @@ from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor
 
-from finspacy.ml.layers import pick, ranges, to_device_of
+from finspacy.ml.encoder_shim import EncoderShim
+from finspacy.ml.layers import pick, ranges, run_starts, to_device_of
 from finspacy.ml.layout import Layout
 from finspacy.ml.layout_cache import layout_of
 from finspacy.ml.lstm_encoder import LstmEncoder
-from finspacy.ml.numbers import comparisons, value_of
-from finspacy.ml.shim import ModuleShim, shim_of
+from finspacy.ml.numbers import comparisons
+from finspacy.ml.shim import shim_of
 from finspacy.ml.weights import DEFAULT_WEIGHTS
 from finspacy.ml.words import words_of
 
 NAME = "finspacy_small_encoder"
 LONGEST_PIECE = 256  # tokens; a longer sentence is read in pieces
-TOKENS_AT_ONCE = 2_048
+PIECES_AT_ONCE = 64
 Encoder = Model[list[Doc], list[Floats2d]]
+
+
+class DocVectors(list):
+    """Each Doc's vectors, which are views of one matrix, so that a head need not join them again."""
+
+    def __init__(self, joined: Floats2d, bounds: list[int]):
+        super().__init__(joined[start:end] for start, end in pairwise(bounds))
+        self.joined = joined[bounds[0] : bounds[-1]]
 
 
 class Encoded(NamedTuple):
     tokens: bytes  # all that the encoder read, since a host may change a norm or a tag
-    vectors: Floats2d
+    batch: Floats2d
+    start: int  # of the Doc's rows in the batch
+    end: int
 
 
 class LastBatch(threading.local):
@@ -38,6 +51,19 @@ class LastBatch(threading.local):
 
     def __init__(self) -> None:
         self.by_fingerprint: dict[str, WeakKeyDictionary[Doc, Encoded]] = {}
+
+    def get(self, fingerprint: str, docs: list[Doc], keys: list[np.ndarray]) -> list[Floats2d] | None:
+        known: Mapping[Doc, Encoded] = self.by_fingerprint.get(fingerprint, {})
+        found = [known[doc] for doc in docs if doc in known]
+        if len(found) < len(docs) or any(a.tokens != b.tobytes() for a, b in zip(found, keys, strict=True)):
+            return None
+        if found and all(one.end == following.start for one, following in pairwise(found)):
+            return DocVectors(found[0].batch, [found[0].start, *(one.end for one in found)])
+        return [one.batch[one.start : one.end] for one in found]
+
+    def put(self, fingerprint: str, encoded: Iterable[tuple[Doc, Encoded]]) -> None:
+        live = {key: batch for key, batch in self.by_fingerprint.items() if batch}
+        self.by_fingerprint = live | {fingerprint: WeakKeyDictionary(encoded)}
 
 
 _last_batch = LastBatch()
@@ -50,8 +76,7 @@ class SmallEncoder(Model):
 
 
 def build_small_encoder(width: int, depth: int, dropout: float, weights: str | None, rate: float) -> Encoder:
-    shim = ModuleShim(LstmEncoder(width, depth, dropout), rate)
-    shim.source = weights or DEFAULT_WEIGHTS
+    shim = EncoderShim(partial(LstmEncoder, width, depth, dropout), rate, weights or DEFAULT_WEIGHTS)
     return SmallEncoder(NAME, _forward, init=_init, dims={"nO": width}, shims=[shim])
 
 
@@ -62,33 +87,28 @@ def _init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    _init(model, docs)
     shim = shim_of(model)
-    learning = is_train and shim.rate > 0
+    if docs:
+        shim.load_source(docs[0].lang_)
     keys = [doc.to_array([ORTH, NORM, TAG]) for doc in docs]
-    if not is_train:
-        known: Mapping[Doc, Encoded] = _last_batch.by_fingerprint.get(shim.fingerprint, {})
-        if all(
-            doc in known and known[doc].tokens == own.tobytes() for doc, own in zip(docs, keys, strict=True)
-        ):
-            return [known[doc].vectors for doc in docs], list
-    layout = layout_of(docs)
+    if not is_train and (known := _last_batch.get(shim.fingerprint, docs, keys)) is not None:
+        return known, list
+    _init(model, docs)
+    layout, learning = layout_of(docs), is_train and shim.rate > 0
     with torch.set_grad_enabled(learning):
         rows = _encode(shim.in_mode(learning, model.attrs.get("dropout_rate")), layout, keys)
-    vectors = model.ops.xp.split(torch2xp(rows.detach(), ops=model.ops), layout.doc_starts[1:].tolist())
+    batch: Any = torch2xp(rows.detach(), ops=model.ops)
+    bounds = [*layout.doc_starts.tolist(), len(batch)]
     if not is_train:
-        live = {key: batch for key, batch in _last_batch.by_fingerprint.items() if batch}
-        encoded = map(Encoded, map(np.ndarray.tobytes, keys), vectors)
-        _last_batch.by_fingerprint = live | {
-            shim.fingerprint: WeakKeyDictionary(zip(docs, encoded, strict=True))
-        }
+        encoded = (Encoded(own.tobytes(), batch, *bounds[i : i + 2]) for i, own in enumerate(keys))
+        _last_batch.put(shim.fingerprint, zip(docs, encoded, strict=True))
 
     def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
         if rows.requires_grad:
             rows.backward(xp2torch(model.ops.xp.concatenate(d_vectors)))
         return []
 
-    return vectors, backprop
+    return DocVectors(batch, bounds), backprop
 
 
 def _encode(encoder: LstmEncoder, layout: Layout, doc_keys: list[np.ndarray]) -> Tensor:
@@ -97,21 +117,20 @@ def _encode(encoder: LstmEncoder, layout: Layout, doc_keys: list[np.ndarray]) ->
     if not len(layout.starts):
         return rows
     # The break in a wrapped line is no part of the sentence.
-    read = np.flatnonzero(layout.in_sentence & ~layout.is_space)
+    read = (layout.in_sentence & ~layout.is_space).nonzero()[0]
     keys = np.concatenate(doc_keys)[read]
     _, firsts, tokens = np.unique(keys[:, 0] + 3 * keys[:, 1] + 7 * keys[:, 2], True, True)
-    strings = layout.docs[0].vocab.strings
-    features = words_of(encoder, layout.docs[0].lang_).features
-    spellings = [(strings[orth], strings[norm], strings[tag]) for orth, norm, tag in keys[firsts].tolist()]
-    types = np.array([features(*spelling) for spelling in spellings])
+    types, values = words_of(encoder, layout.docs[0].lang_).look_up(keys[firsts], layout.docs[0].vocab.strings)
     sentences = layout.token_sentences[read]
-    compared = comparisons(np.array([value_of(norm) for _, norm, _ in spellings])[tokens], sentences)
+    compared = comparisons(values[tokens], sentences)
     pieces = layout.starts[sentences] + (read - layout.starts[sentences]) // LONGEST_PIECE
-    _, starts, lengths = np.unique(pieces, return_index=True, return_counts=True)
+    starts = run_starts(pieces).nonzero()[0]
+    lengths = pieces.searchsorted(pieces[starts], "right") - starts
     embedded = encoder.embed(to_device_of(types, rows))
     # Pieces of like length go through every layer together, so that a long document needs no more room.
-    order = np.argsort(lengths, kind="stable")
-    for group in np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // TOKENS_AT_ONCE)) + 1):
+    order = (-lengths).argsort(kind="stable")
+    for first in range(0, len(order), PIECES_AT_ONCE):
+        group = order[first : first + PIECES_AT_ONCE]
         chosen = ranges(starts[group], lengths[group])
         vectors = encoder(pick(embedded, tokens[chosen]), lengths[group], compared[chosen])
         rows.index_copy_(0, to_device_of(read[chosen], rows), vectors)

@@ -1,25 +1,42 @@
 """Turns a token into the rows of the small encoder's two embedding tables."""
 
 import zlib
-from functools import lru_cache
+from struct import Struct
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
+from spacy.strings import StringStore
+
 from finspacy.lang import rules_for
+from finspacy.ml.numbers import value_of
 
 HASHED_ROWS = 12_288
 WORD_COLUMNS = 2  # the first and last known piece of the word; the hashed features follow
 LONGEST_PIECE = 12
 UNKNOWN = 0
+MOST_KNOWN = 100_000  # words that are remembered, each as a KEY and a RECORD
+KEY, RECORD = Struct("3Q"), Struct("6qd")
 
 
 class Words:
     def __init__(self, lang: str, words: list[str]):
         self.describe = rules_for(lang).describe
-        self.rows = {word: row for row, word in enumerate(words)}
-        self.features = lru_cache(maxsize=100_000)(self._features)
+        self.rows = dict(zip(words, range(len(words)), strict=True))
+        self._known: dict[bytes, bytes] = {}
 
-    def _features(self, text: str, norm: str, tag: str) -> tuple[int, ...]:
+    def look_up(self, keys: np.ndarray, strings: StringStore) -> tuple[np.ndarray, np.ndarray]:
+        """From [word, 3], the ids of each text, norm and tag: `features` [word, 6], and values [word]."""
+        if len(self._known) > MOST_KNOWN:
+            self._known = {}
+        known, packed = self._known, keys.view(f"V{KEY.size}").ravel().tolist()
+        for key in set(packed).difference(known):
+            text, norm, tag = (strings[part] for part in KEY.unpack(key))
+            known[key] = RECORD.pack(*self.features(text, norm, tag), value_of(norm))
+        records = np.frombuffer(bytearray().join(map(known.__getitem__, packed)), np.int64).reshape(len(keys), -1)
+        return records[:, :-1], records[:, -1].view(np.float64)
+
+    def features(self, text: str, norm: str, tag: str) -> tuple[int, ...]:
         word, features = self.describe(text, norm, tag)
         hashed = (zlib.crc32(feature.encode(), seed) % HASHED_ROWS for seed, feature in enumerate(features))
         return (*self.pieces(word), *hashed)

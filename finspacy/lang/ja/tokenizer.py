@@ -5,8 +5,9 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate, compress, groupby, pairwise
+from itertools import compress, groupby, pairwise
 from pathlib import Path
+from struct import Struct
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from spacy.lang.ja import DetailedToken, JapaneseTokenizer, resolve_pos
 from spacy.lang.ja.tag_bigram_map import TAG_BIGRAM_MAP
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
-from sudachipy import Dictionary, Morpheme
+from sudachipy import Dictionary, Morpheme, SplitMode
 from sudachipy.errors import SudachiError
 
 from finspacy.errors import InputError, PipelineError
@@ -26,21 +27,21 @@ MOST_ENTRIES = 100_000
 SPACE_TAG = "空白"
 RADICAL = re.compile("[⺀-⿕]")
 CUTS = ("。", "\n", "、", " ")
-KEY_FIELDS: tuple[Any, ...] = (
-    Morpheme.raw_surface,
-    Morpheme.word_id,
-    Morpheme.part_of_speech_id,
-    Morpheme.reading_form,
-)
+# With the surface, as numerals that Sudachi joined have no word id of their own.
+KEY_FIELDS: tuple[Any, ...] = (Morpheme.word_id, Morpheme.part_of_speech_id, Morpheme.reading_form)
+ATTRIBUTES = Struct("5Q")  # TAG, LEMMA, NORM, MORPH and POS
 Key = tuple[Any, ...]
 
 
 class Entry(NamedTuple):
     """What every occurrence of a word shares."""
 
-    attributes: bytes  # TAG, LEMMA, NORM, MORPH and POS, as uint64
+    attributes: bytes  # as ATTRIBUTES
     tag: str
     sub_tokens: Any
+
+
+BLANK = Entry(b"", SPACE_TAG, None)  # stands for a morpheme that is all space, until those are joined
 
 
 @cache
@@ -73,7 +74,7 @@ class SudachiTokenizer(JapaneseTokenizer):
         self.user_dictionary = config.get("user_dictionary")
         self.need_subtokens = self.split_mode not in (None, "A")
         self._threads = threading.local()
-        self._entries: dict[Key, Entry | None] = {}
+        self._entries: dict[Key, Entry] = {}
 
     @property
     def tokenizer(self) -> Any:
@@ -106,24 +107,26 @@ class SudachiTokenizer(JapaneseTokenizer):
         analysed = text.translate(RADICALS) if RADICAL.search(text) else text
         words: list[str] = []
         entries: list[Any] = []
-        for morphemes in self._morphemes(analysed):
-            # Numerals that Sudachi joined have no word id of their own.
-            columns = [list(map(field, morphemes)) for field in KEY_FIELDS]
-            for key, morpheme in zip(zip(*columns, strict=True), morphemes, strict=True):
-                if key not in known:
-                    known[key] = self._entry(self._get_dtokens([morpheme])[0]) if key[0].strip() else None
-                entries.append(known[key])
-            words += columns[0]
-        if analysed is not text:
-            words = [text[start:end] for start, end in pairwise(accumulate(map(len, words), initial=0))]
+        for start, morphemes in self._morphemes(analysed):
+            # Slicing the text is quicker than asking for each surface.
+            piece = text[start : start + MOST_CHARACTERS]
+            surfaces = [piece[a:b] for a, b in pairwise([0, *map(Morpheme.end, morphemes)])]
+            columns = [surfaces, *(list(map(field, morphemes)) for field in KEY_FIELDS)]
+            found = list(map(known.get, zip(*columns, strict=True)))
+            for i in [i for i, entry in enumerate(found) if entry is None]:
+                if (key := tuple([column[i] for column in columns])) not in known:
+                    known[key] = self._entry(self._details(morphemes[i])) if key[0].strip() else BLANK
+                found[i] = known[key]
+            words += surfaces
+            entries += found
         return self._with_gaps(words, entries, known)
 
     def _with_gaps(
-        self, words: list[str], entries: list[Any], known: dict[Key, Entry | None]
+        self, words: list[str], entries: list[Any], known: dict[Key, Entry]
     ) -> tuple[list[str], list[bool], list[Entry]]:
         """A run of blank morphemes is one token, less a first single space, which its word owns."""
         spaces, kept = [False] * len(words), [True] * len(words)
-        blanks = [i for i, entry in enumerate(entries) if entry is None]
+        blanks = [i for i, entry in enumerate(entries) if entry is BLANK]
         for _, run in groupby(enumerate(blanks), lambda pair: pair[1] - pair[0]):
             places = [i for _, i in run]
             first, pieces = places[0], [words[i] for i in places if words[i]]
@@ -136,7 +139,8 @@ class SudachiTokenizer(JapaneseTokenizer):
             entries[first] = known.get((gap,))
         return list(compress(words, kept)), list(compress(spaces, kept)), list(compress(entries, kept))
 
-    def _morphemes(self, text: str) -> Iterator[list[Morpheme]]:
+    def _morphemes(self, text: str) -> Iterator[tuple[int, list[Morpheme]]]:
+        """Piece by piece, each after its offset."""
         start, size = 0, MOST_CHARACTERS
         while start < len(text):
             end = _cut(text, start, size)
@@ -152,11 +156,29 @@ class SudachiTokenizer(JapaneseTokenizer):
                     raise
                 size //= 2
                 continue
-            yield list(morphemes)
+            yield start, list(morphemes)
             start = end
 
+    def _details(self, morpheme: Morpheme, with_parts: bool = True) -> DetailedToken:
+        """As the base class's `_get_dtokens` gives them, in half the time."""
+        parts = None
+        if with_parts and self.need_subtokens and len(short := morpheme.split(SplitMode.A)) > 1:
+            parts = [[self._details(part, False) for part in short if part.surface()]]
+            if self.split_mode == "C":
+                middle = morpheme.split(SplitMode.B) or [morpheme]
+                same = len(middle) == len(short)
+                parts.append(parts[0] if same else [self._details(p, False) for p in middle if p.surface()])
+        return DetailedToken(
+            morpheme.surface(),
+            *_tag_and_inflection(morpheme.part_of_speech()),
+            morpheme.dictionary_form(),
+            morpheme.normalized_form(),
+            morpheme.reading_form(),
+            parts,
+        )
+
     def _entry(self, token: DetailedToken) -> Entry:
-        morph = {"Inflection": token.inf, "Reading": re.sub("[=|]", "_", token.reading or "")}
+        morph = {"Inflection": token.inf, "Reading": (token.reading or "").replace("=", "_").replace("|", "_")}
         add = self.vocab.strings.add
         attributes = (
             add(token.tag),
@@ -165,7 +187,13 @@ class SudachiTokenizer(JapaneseTokenizer):
             self.vocab.morphology.add({name: value for name, value in morph.items() if value}),
             resolve_pos(token.surface, token.tag, None)[0],
         )
-        return Entry(np.array(attributes, dtype=np.uint64).tobytes(), token.tag, token.sub_tokens)
+        return Entry(ATTRIBUTES.pack(*attributes), token.tag, token.sub_tokens)
+
+
+@cache
+def _tag_and_inflection(part_of_speech: tuple[str, ...]) -> tuple[str, str]:
+    tag, inflection = ([name for name in half if name != "*"] for half in (part_of_speech[:4], part_of_speech[4:]))
+    return "-".join(tag), ";".join(inflection)
 
 
 def _cut(text: str, start: int, size: int) -> int:
