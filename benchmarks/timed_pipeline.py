@@ -3,6 +3,7 @@
 It uses only names that every release has. Requests and replies are lines of JSON.
 """
 
+import gc
 import json
 import resource
 import sys
@@ -25,7 +26,9 @@ def serve(lang: str) -> None:
     import finspacy
 
     nlp = finspacy.load(lang)
-    for request in map(json.loads, sys.stdin):
+    for number, request in enumerate(map(json.loads, sys.stdin)):
+        if number == 1:
+            gc.collect()  # what the imports left, which would fall on any one of the later requests
         began = time.process_time()
         for _ in nlp.pipe(request["texts"]) if request["pipe"] else map(nlp, request["texts"]):
             pass

@@ -26,14 +26,20 @@ class Padding:
     def __init__(self, lengths: np.ndarray, like: Tensor):
         ends = lengths.cumsum()
         order = (-lengths).argsort(kind="stable")
-        self.blocks: list[tuple[Tensor, tuple[int, int]]] = []  # the rows [side x step x sequence], and the shape
+        self.blocks: list[
+            tuple[Tensor, tuple[int, int]]
+        ] = []  # the rows [side x step x sequence], and the shape
         places = np.empty((ends[-1], 2), dtype=np.int64)  # [row, side]: where its state is among the outputs
         filled = 0
         while len(order):
             steps, size = _block_shape(lengths, order, like.is_cpu)
             chosen, order = order[:size], order[size:]
             step, lasts = np.arange(steps)[:, None], lengths[chosen] - 1
-            real, clipped, stops = (step <= lasts).ravel().nonzero()[0], np.minimum(step, lasts), ends[chosen] - 1
+            real, clipped, stops = (
+                (step <= lasts).ravel().nonzero()[0],
+                np.minimum(step, lasts),
+                ends[chosen] - 1,
+            )
             reads = np.concatenate([stops - lasts + clipped, stops - clipped]).ravel()
             for side in range(2):
                 padded = real + side * clipped.size
@@ -49,7 +55,7 @@ def _block_shape(lengths: np.ndarray, order: np.ndarray, on_cpu: bool) -> tuple[
     if not on_cpu:
         return longest, max(SMALL_BLOCK, ROWS_ON_GPU // longest)
     for size in LARGER_BLOCKS:
-        if size <= len(order) and 5 * (lengths[order[size - 1]] + 2) >= 4 * longest:
+        if size <= len(order) and lengths[order[size - 1]] + 2 >= 0.9 * longest:
             return longest + -longest % (4 if longest <= 64 else 8), size
     return longest + -longest % (8 if longest <= 128 else 16), SMALL_BLOCK
 
@@ -97,10 +103,9 @@ class PackedLSTM:
     def __call__(self, block: Tensor) -> tuple[Tensor, ...]:
         """From [step, sequence, inputs]. The first result is [step, sequence, width]."""
         zeros = self.zeros[block.shape[1]]
-        # The rest says: forwards, one layer, with biases, one direction, steps first, not training.
-        return torch.mkldnn_rnn_layer(
-            block, *self.weights, zeros, zeros, False, [], ONEDNN_LSTM, self.width, 1, True, False, False, False
-        )  # fmt: skip
+        # Forwards, not packed, an LSTM; one layer, biases, one direction, steps first, no training.
+        settings: tuple = (False, [], ONEDNN_LSTM, self.width, 1, True, False, False, False)
+        return torch.mkldnn_rnn_layer(block, *self.weights, zeros, zeros, *settings)
 
 
 # Kept off the modules, which must stay picklable.

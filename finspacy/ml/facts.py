@@ -10,7 +10,7 @@ from torch.nn.functional import embedding_bag
 
 from finspacy.annotations.facts import DRIVER_LABELS, FACT_LABELS
 from finspacy.ml.facts_pairs import DRIVER, FEATURES, ROLES, SLOT_ROLES, Mentions, Pairs
-from finspacy.ml.layers import LazyLinear, Linear, pick, ranges
+from finspacy.ml.layers import Dropout, LazyLinear, Linear, bag_sums, pick, ranges, sum_rows, to_device_of
 from finspacy.ml.layout import Layout
 
 TAGGED = ("items", "scopes", "drivers")
@@ -41,12 +41,8 @@ def start_logits(tags: Tensor, layout: Layout, lasts: np.ndarray, kinds: np.ndar
     firsts[is_barred] = 0
     is_barred |= ~layout.can_bound_span[firsts]
     places = firsts * tags.shape[1] + kinds[:, None]
-    starts, members = tags.take(
-        torch.as_tensor(np.stack([places + AS_START, places + AS_MEMBER]), device=tags.device)
-    )
-    return (starts + members.cumsum(1)).masked_fill(
-        torch.as_tensor(is_barred, device=tags.device), IMPOSSIBLE
-    )
+    starts, members = pick(tags.view(-1), np.array([places + AS_START, places + AS_MEMBER])).unbind()
+    return (starts + members.cumsum(1)).masked_fill_(to_device_of(is_barred, tags), IMPOSSIBLE)
 
 
 class Scores(NamedTuple):
@@ -77,15 +73,12 @@ class FactsHead(nn.Module):
         self.fact_labels = Linear(width, sum(map(len, FACT_LABELS.values())))
         self.driver = Linear(2 * width, width)
         self.driver_labels = Linear(width, sum(map(len, DRIVER_LABELS.values())))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         nn.init.constant_(self.tagger.bias[:AS_START], -3)
-
-    def _drop(self, rows: Tensor) -> Tensor:
-        return self.dropout(rows) if self.training else rows
 
     def tag(self, rows: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
         """From the encoder's [token, any width]: the head's own [token, width], and logits [token, tag]."""
-        keys: np.ndarray = np.concatenate([doc.to_array(LOWER) for doc in layout.docs])
+        keys = layout.attribute(LOWER)
         hashed = ((keys[:, None] >> HASH_SHIFTS) % WORD_ROWS).astype(np.int64)
         places = torch.as_tensor(hashed, device=rows.device)
         if self.training:
@@ -93,56 +86,50 @@ class FactsHead(nn.Module):
             is_unseen = torch.rand(len(places), 1, device=rows.device) < self.dropout.p
             places = torch.where(is_unseen, torch.randint_like(places, WORD_ROWS), places)
         words = embedding_bag(places, self.words, mode="sum")
-        tokens = (self.project(self._drop(rows)).float() + self.widen(words * WORD_GAIN)).relu_()
+        tokens = self.project(self.dropout(rows)).float().add_(self.widen(words * WORD_GAIN)).relu_()
         return tokens, self.tagger(tokens).float()
 
     def forward(self, tokens: Tensor, layout: Layout, mentions: Mentions) -> Scores:
         pairs = Pairs(mentions, layout)
-        first, count, device = pairs.first, len(mentions.items), tokens.device
-        spans = self._drop(self._span_vectors(tokens, layout, pairs.spans))  # [span, width]
+        first, count = pairs.first, len(mentions.items)
+        spans = self.dropout(self._span_vectors(tokens, layout, pairs.spans))  # [span, width]
         items, statements = spans[first["items"] : first["leads"]], spans[:count]
 
-        # Span n has the rows from 3n on, one for each side.
-        sides = self.sides(spans).view(3 * len(spans), -1)
-        members = np.stack([pairs.items + first["items"], pairs.items + first["leads"], pairs.candidates], 1)
-        hidden = embedding_bag(torch.as_tensor(3 * members + (0, 1, 2), device=device), sides, mode="sum")
-        places = embedding_bag(torch.as_tensor(pairs.features, device=device), self.places, mode="sum")
-        hidden = (hidden + places).relu()  # [pair, width]
-        present = torch.as_tensor(pairs.present, device=device)
-        links = hidden.new_full((*present.shape, ROLES), IMPOSSIBLE)
-        links[present] = self.link(hidden) + torch.as_tensor(_BARRED[pairs.slots], device=device)
-        links = links.transpose(1, 2)
+        # After the places, span n has the rows from 3n on, one for each side.
+        table = torch.cat([self.places, self.sides(spans).view(3 * len(pairs.spans), -1)])
+        members = np.array([pairs.items + first["items"], pairs.items + first["leads"], pairs.candidates]).T
+        members = FEATURES + 3 * members + (0, 1, 2)
+        hidden = sum_rows(table, np.concatenate([members, pairs.features], 1)).relu()  # [pair, width]
+        cells = to_device_of(pairs.present.ravel().nonzero()[0], tokens)  # each pair's, in [item x slot]
+        links = hidden.new_full((pairs.present.size, ROLES), IMPOSSIBLE)
+        links.index_copy_(0, cells, self.link(hidden) + to_device_of(_BARRED[pairs.slots], tokens))
+        links = links.view(*pairs.present.shape, ROLES).permute(2, 0, 1)  # [role, item, slot]
 
         # For each role and item, the mean of its pairs, weighted by the probability of each link.
-        weights = links[:, :DRIVER].softmax(2).transpose(0, 1)[:, present]  # [role, pair]
+        weights = links[:DRIVER].softmax(2).flatten(1).index_select(1, cells).view(-1)  # [role x pair]
         size = len(pairs.items)
         bags = pairs.items.searchsorted(np.arange(count)) + size * np.arange(DRIVER)[:, None]
-        chosen = embedding_bag(
-            torch.arange(size, device=device).repeat(DRIVER),
-            hidden,
-            torch.as_tensor(bags.ravel(), device=device),
-            mode="sum",
-            per_sample_weights=weights.flatten(),
-        )
-        facts = torch.cat([items, statements, *chosen.view(DRIVER, count, tokens.shape[1])], 1)
+        each_pair = to_device_of(np.arange(DRIVER * size) % max(size, 1), tokens)
+        chosen = bag_sums(hidden, each_pair, to_device_of(bags.ravel(), tokens), weights)
+        facts = torch.cat([items, statements, *chosen.view(DRIVER, count, tokens.shape[1]).unbind()], 1)
         sentences = pick(spans, first["sentences"] + layout.token_sentences[mentions.drivers[:, 0]])
         drivers = torch.cat([spans[first["drivers"] : first["items"]], sentences], 1)
         return Scores(
             pairs,
-            links,
-            self.fact_labels(self._drop(self.fact(facts).relu())),
-            self.driver_labels(self._drop(self.driver(drivers).relu())),
+            links.transpose(0, 1),
+            self.fact_labels(self.dropout(self.fact(facts).relu())),
+            self.driver_labels(self.dropout(self.driver(drivers).relu())),
         )
 
     def _span_vectors(self, tokens: Tensor, layout: Layout, spans: np.ndarray) -> Tensor:
         """[span, width], from the maximum over each span's tokens, its first, its last and the next one."""
         starts, ends = spans.T
         following = np.minimum(ends, layout.ends[layout.token_sentences[starts]] - 1)
-        firsts = np.stack([starts, starts, ends - 1, following], 1).ravel()
+        firsts = np.array([starts, starts, ends - 1, following]).T.ravel()
         lengths = np.ones_like(firsts)
         lengths[::4] = ends - starts
-        members = torch.as_tensor(ranges(firsts, lengths), device=tokens.device)
-        offsets = torch.as_tensor(lengths.cumsum() - lengths, device=tokens.device)
+        members = to_device_of(ranges(firsts, lengths), tokens)
+        offsets = to_device_of(lengths.cumsum() - lengths, tokens)
         return self.span(embedding_bag(members, tokens, offsets, mode="max").view(len(spans), -1)).relu()
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from finspacy.lang.amounts import UNITS
+from finspacy.ml.layers import distinct
 from finspacy.ml.layout import Layout
 
 # What a span can be to an item. An item has one of each, but for drivers, of which it has any number.
@@ -129,7 +130,7 @@ class Pairs:
         # Only within a sentence: further off, partly labelled text would miscount them.
         items_between *= theirs == own
         # A scope whose figures have been given is likely to be closed, so count the sentences that gave any.
-        stating = np.unique(
+        stating = distinct(
             layout.token_sentences[mentions.amounts[mentions.amount_forms // 3 == UNITS.index("money"), 0]]
         )
         is_scope = kinds == SLOT_KINDS[SLOTS["scopes"][0]]

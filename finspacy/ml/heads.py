@@ -137,7 +137,9 @@ class SalienceHead(nn.Module):
         weights = group_log_softmax(attention + newsworthy, docs, count).exp()
         documents = group_sum(sentences * weights[:, None], docs, count)
         candidates = self.candidates(rows, layout)
-        compared = torch.cat([candidates, sentences * pick(documents, docs), self.context(candidates, layout)], 1)
+        compared = torch.cat(
+            [candidates, sentences * pick(documents, docs), self.context(candidates, layout)], 1
+        )
         key = self.trust * attention.detach() + newsworthy + self.key(self.compare(compared))[:, 0]
         salience = group_log_softmax(key, docs, count)
         return self.polarity(documents).float().log_softmax(1), salience, routine

@@ -11,6 +11,9 @@ from torch import Tensor, nn
 
 from finspacy.ml.cpu import HAS_ONEDNN
 
+# Rows in one call. For each new shape, oneDNN spends a millisecond and a megabyte on a kernel.
+SMALL_BLOCK, LARGE_BLOCK = 512, 2_048
+
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """range(start, start + length) for each pair, joined."""
@@ -69,14 +72,24 @@ class Dropout(nn.Dropout):
 class Linear(nn.Linear):
     """Predicts through oneDNN: MKL is far slower on AMD, and its last digits vary with the batch."""
 
-    least_rows = 512  # oneDNN builds a kernel for each new shape, which fewer do not repay
+    least_rows = SMALL_BLOCK  # for fewer, MKL is quicker to start
 
     def forward(self, rows: Tensor) -> Tensor:
         count = rows.shape[0]
         if count < self.least_rows or torch.is_grad_enabled() or not (rows.is_cpu and HAS_ONEDNN):
             return nn.functional.linear(rows, self.weight, self.bias)
-        padded = nn.functional.pad(rows, (0, 0, 0, -count % 16)) if count < 512 else rows
-        return torch.ops.mkldnn._linear_pointwise(padded, self.weight, self.bias, "none", [], "")[:count]
+        if count < SMALL_BLOCK:
+            return self._in_onednn(nn.functional.pad(rows, (0, 0, 0, -count % 32)))[:count]
+        outputs, done = rows.new_empty(count, self.out_features), 0
+        while done < count:
+            size = LARGE_BLOCK if count - done >= LARGE_BLOCK else SMALL_BLOCK
+            start = min(done, count - size)  # the last block overlaps the one before
+            done = start + size
+            outputs[start:done] = self._in_onednn(rows[start:done])
+        return outputs
+
+    def _in_onednn(self, rows: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, "none", [], "")
 
 
 class LazyLinear(nn.LazyLinear, Linear):  # type: ignore[misc]

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from finspacy.ml.cpu import SMALL_ENCODER_IN_BFLOAT16
 from finspacy.ml.bilstm import BiLSTM, Padding
+from finspacy.ml.cpu import SMALL_ENCODER_IN_BFLOAT16
 from finspacy.ml.layers import Dropout, Linear, pick
 from finspacy.ml.numbers import COMPARISONS
 from finspacy.ml.upgrades import zeros_where_missing

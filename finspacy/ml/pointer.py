@@ -8,7 +8,17 @@ import torch
 from torch import Tensor, nn
 
 from finspacy.ml.bilstm import BiLSTM, Padding
-from finspacy.ml.layers import Dropout, LazyLinear, Linear, distinct, groups_of, pick, ranges, sum_rows, to_device_of
+from finspacy.ml.layers import (
+    Dropout,
+    LazyLinear,
+    Linear,
+    distinct,
+    groups_of,
+    pick,
+    ranges,
+    sum_rows,
+    to_device_of,
+)
 from finspacy.ml.layout import Layout, Place
 from finspacy.ml.upgrades import zeros_where_missing
 
@@ -73,7 +83,9 @@ class SpanPointer(nn.Module):
         scores = torch.cat([self.edges(states), self.nowhere(pick(states, at_anchor)), impossible]).float()
         barred, places = len(tokens) + len(lengths), np.arange(lengths.max() + 1)
         chosen = offsets[:, None] + places  # [anchor, place]
-        chosen[(places >= lengths[:, None]) | ~layout.can_bound_span[tokens].take(chosen, mode="clip")] = barred
+        chosen[(places >= lengths[:, None]) | ~layout.can_bound_span[tokens].take(chosen, mode="clip")] = (
+            barred
+        )
         chosen[:, -1] = np.arange(len(tokens), barred)
         cells = chosen[:, None] * (2 * self.roles) + np.arange(2 * self.roles)[:, None]
         cells[:, : 2 * self.required, -1] = barred * 2 * self.roles
@@ -82,7 +94,7 @@ class SpanPointer(nn.Module):
     def _marked(
         self, vectors: Tensor, layout: Layout, anchors: Anchors, tokens: np.ndarray, owners: np.ndarray
     ) -> Tensor:
-        """[token, width]: the sum of a token's vector, its anchor's, and its marks. `owners` are the anchors."""
+        """[token, width]: the sum of a token's vector, its marks, and the vector of the anchor that owns it."""
         lasts = anchors.ends - 1
         anchor_ends = np.array([np.minimum(anchors.starts, lasts), lasts]).T.ravel()
         needed = distinct(np.concatenate([tokens, anchor_ends]))

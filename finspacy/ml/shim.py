@@ -20,7 +20,9 @@ class ModuleShim(PyTorchShim):
 
     def __init__(self, module: nn.Module | None, rate: float = 1.0):
         super().__init__(
-            None if module is None else module.eval(), serialize_model=weights.to_bytes, deserialize_model=weights.from_bytes
+            None if module is None else module.eval(),
+            serialize_model=weights.to_bytes,
+            deserialize_model=weights.from_bytes,
         )
         self.rate = rate
         self.has_weights = False  # that were loaded or learnt

@@ -120,7 +120,9 @@ def _encode(encoder: LstmEncoder, layout: Layout, doc_keys: list[np.ndarray]) ->
     read = (layout.in_sentence & ~layout.is_space).nonzero()[0]
     keys = np.concatenate(doc_keys)[read]
     _, firsts, tokens = np.unique(keys[:, 0] + 3 * keys[:, 1] + 7 * keys[:, 2], True, True)
-    types, values = words_of(encoder, layout.docs[0].lang_).look_up(keys[firsts], layout.docs[0].vocab.strings)
+    types, values = words_of(encoder, layout.docs[0].lang_).look_up(
+        keys[firsts], layout.docs[0].vocab.strings
+    )
     sentences = layout.token_sentences[read]
     compared = comparisons(values[tokens], sentences)
     pieces = layout.starts[sentences] + (read - layout.starts[sentences]) // LONGEST_PIECE

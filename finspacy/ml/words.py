@@ -33,7 +33,9 @@ class Words:
         for key in set(packed).difference(known):
             text, norm, tag = (strings[part] for part in KEY.unpack(key))
             known[key] = RECORD.pack(*self.features(text, norm, tag), value_of(norm))
-        records = np.frombuffer(bytearray().join(map(known.__getitem__, packed)), np.int64).reshape(len(keys), -1)
+        records = np.frombuffer(bytearray().join(map(known.__getitem__, packed)), np.int64).reshape(
+            len(keys), -1
+        )
         return records[:, :-1], records[:, -1].view(np.float64)
 
     def features(self, text: str, norm: str, tag: str) -> tuple[int, ...]:

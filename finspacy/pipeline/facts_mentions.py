@@ -3,10 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import IDX, LENGTH
 from torch import Tensor
 
-from finspacy.annotations import text_of
 from finspacy.lang import rules_for
 from finspacy.lang.amounts import UNITS, Amount
 from finspacy.ml.facts import ENDS, ENDS_STATEMENT, INSIDE, TAGGED, start_logits
@@ -64,10 +62,9 @@ class Texts:
     def __init__(self, layout: Layout):
         self.layout = layout
         self.rules = rules_for(layout.docs[0].lang_).amounts
-        self.texts = [text_of(doc) for doc in layout.docs]
-        places = np.concatenate([doc.to_array([IDX, LENGTH]) for doc in layout.docs]).astype(np.int64)
+        self.texts = layout.texts
         # [token]: its start and end in its own Doc's text.
-        self.starts, self.ends = places[:, 0], places[:, 0] + places[:, 1]
+        self.starts, self.ends = layout.offsets.T.copy()
         self.sentences = list(
             zip(
                 [self.texts[doc] for doc in layout.sentence_docs.tolist()],

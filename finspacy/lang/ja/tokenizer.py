@@ -178,7 +178,10 @@ class SudachiTokenizer(JapaneseTokenizer):
         )
 
     def _entry(self, token: DetailedToken) -> Entry:
-        morph = {"Inflection": token.inf, "Reading": (token.reading or "").replace("=", "_").replace("|", "_")}
+        morph = {
+            "Inflection": token.inf,
+            "Reading": (token.reading or "").replace("=", "_").replace("|", "_"),
+        }
         add = self.vocab.strings.add
         attributes = (
             add(token.tag),
@@ -192,7 +195,9 @@ class SudachiTokenizer(JapaneseTokenizer):
 
 @cache
 def _tag_and_inflection(part_of_speech: tuple[str, ...]) -> tuple[str, str]:
-    tag, inflection = ([name for name in half if name != "*"] for half in (part_of_speech[:4], part_of_speech[4:]))
+    tag, inflection = (
+        [name for name in half if name != "*"] for half in (part_of_speech[:4], part_of_speech[4:])
+    )
     return "-".join(tag), ";".join(inflection)
 
 
