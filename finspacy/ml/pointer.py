@@ -94,7 +94,7 @@ class SpanPointer(nn.Module):
     def _marked(
         self, vectors: Tensor, layout: Layout, anchors: Anchors, tokens: np.ndarray, owners: np.ndarray
     ) -> Tensor:
-        """[token, width]: the sum of a token's vector, its marks, and the vector of the anchor that owns it."""
+        """[token, width]: a token's vector, plus its marks, plus the vector of the anchor that owns it."""
         lasts = anchors.ends - 1
         anchor_ends = np.array([np.minimum(anchors.starts, lasts), lasts]).T.ravel()
         needed = distinct(np.concatenate([tokens, anchor_ends]))
