@@ -332,6 +332,11 @@ commands:
       - python -m benchmarks.commands --assets ${vars.assets} --work ${vars.work}
       - python -m benchmarks.store --assets ${vars.assets} --work ${vars.work}
 
+  - name: release_speed
+    help: Time the pipelines in turns with those of the last release, and rewrite that table of docs/speed.md
+    script:
+      - python -m benchmarks.release --assets ${vars.assets}
+
   # These have no outputs, so they always run: each resumes from the results that it has kept.
   - name: yamaoka_survey
     help: Table 1 on the survey

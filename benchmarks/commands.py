@@ -106,6 +106,7 @@ def seconds(arguments: Arguments, runs: int, prepare: Callable[[], object] = lis
     return f"{statistics.median(spent):.2f}"
 
 
+@timing.in_float32()
 def measure(figures: Figures) -> None:
     helps = (seconds((program, "--help"), timing.STARTS) for program in ("finspacy", "spacy"))
     rows = {"--help": ["`spacy --help`", "", *helps, "", "", ""]}

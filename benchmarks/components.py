@@ -85,6 +85,7 @@ def compared(entrants: tuple[Entrant, Entrant], lang: str, long_texts: list[str]
     ]
 
 
+@timing.in_float32()
 def measure(figures: Figures) -> None:
     filings = timing.openings(timing.filings_folder(figures), LONG_TEXTS)
     rows = [compared(entrants, "ja", filings) for entrants in japanese()]

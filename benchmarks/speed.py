@@ -11,7 +11,6 @@ from pathlib import Path
 import finspacy
 from benchmarks import timing
 from benchmarks.figures import README, SPEED, Figures, ginza, launch
-from finspacy.ml.cpu import SMALL_ENCODER_IN_BFLOAT16
 
 FILINGS = 40
 LOADING = (
@@ -25,7 +24,7 @@ def machine() -> dict[str, str]:
     named = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
     return {
         "Processor": named[1] if named else platform.machine(),
-        "Our encoder's precision": "bfloat16" if SMALL_ENCODER_IN_BFLOAT16 else "float32",
+        "Our encoder's precision": "float32",
         "Python": platform.python_version(),
         **{package: version(package) for package in ("spacy", "torch", "ginza")},
         "spacy-transformers": version("spacy-transformers") if find_spec("spacy_transformers") else "absent",
@@ -40,6 +39,7 @@ def start_up(note: str) -> list[float]:
     return [statistics.median(seconds) for seconds in zip(*turns, strict=True)]
 
 
+@timing.in_float32()
 def measure(figures: Figures) -> None:
     filings, (first, notes) = timing.openings(timing.filings_folder(figures), FILINGS), timing.notes()
     pipelines = [finspacy.load("ja"), ginza()]
@@ -60,7 +60,10 @@ def measure(figures: Figures) -> None:
     rows.append([title, "one note", f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}×"])
     figures.publish(SPEED, "machine", list(machine()), [list(machine().values())])
     figures.publish(SPEED, "ginza", ("", "Texts", "finspacy", "ja_ginza", "ratio"), rows)
-    header = ("On one core", "Times as fast as `ja_ginza` without NER")
+    header = (
+        f"On one core of {machine()['Processor']}, without bfloat16",
+        "Times as fast as `ja_ginza` without NER",
+    )
     figures.publish(README, "speed", header, ([row[0].removesuffix(", seconds"), row[-1]] for row in rows))
 
 

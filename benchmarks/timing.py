@@ -4,10 +4,12 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import finspacy
 from benchmarks.figures import FETCH, Figures
@@ -27,6 +29,16 @@ Job = Callable[[Any], object]
 class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
+
+
+@contextmanager
+def in_float32() -> Iterator[None]:
+    """As on most processors, which have no bfloat16: in this process, and in those that it starts."""
+    with (
+        patch("finspacy.ml.lstm_encoder.SMALL_ENCODER_IN_BFLOAT16", False),
+        patch.dict(os.environ, FINSPACY_BFLOAT16="0"),
+    ):
+        yield
 
 
 def corpus(figures: Figures, name: str) -> Path:

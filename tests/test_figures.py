@@ -140,6 +140,7 @@ def test_speed_figures(project, monkeypatch):
     monkeypatch.setattr(timing, "python", run_here)
     monkeypatch.setattr(timing, "STORE_SIZES", (5,))
     readme, _, tables = project("speed_figures")
+    del tables["release"]  # it has a command of its own, as it needs the git history
     assert all(tables.values()) and not readme["accuracy"]
     assert re.findall(r"[\d.]+×", readme["speed"]) == re.findall(r"[\d.]+×", tables["ginza"]) != []
     for name in finspacy.loading.DEFAULT_PIPES:

@@ -9,7 +9,9 @@ import torch
 HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
 HAS_BFLOAT16 = HAS_ONEDNN and torch.cpu._is_avx512_bf16_supported()  # emulated, it is slower than float32
 # Only where it is known to give the same vectors in any batch, which AMX's kernels may not.
-SMALL_ENCODER_IN_BFLOAT16 = HAS_BFLOAT16 and not torch.cpu._is_amx_tile_supported()
+SMALL_ENCODER_IN_BFLOAT16 = (
+    HAS_BFLOAT16 and not torch.cpu._is_amx_tile_supported() and os.environ.get("FINSPACY_BFLOAT16") != "0"
+)
 _process = os.getpid()
 
 
