@@ -1,4 +1,4 @@
-"""Each component alone, beside the part of spaCy that does the likest job, for docs/speed.md."""
+"""Each component alone, beside the part of spaCy that does the most similar job, for docs/speed.md."""
 
 from collections.abc import Callable, Iterator
 from functools import cache

@@ -17,12 +17,12 @@ from typing import Any
 import finspacy
 
 LABELS = Path(__file__).parent.parent / "assets" / "labels"
-DOCUMENTS_A_COMPANY = 12
+DOCUMENTS_PER_COMPANY = 12
 BLOCK = 240  # documents that are analysed; the rest of the store repeats them
 PUBLISHED, AS_OF = "2024-05-01", "2024-06-01"
 QUERIES = 20
 EVENTS = ("円安", "半導体不足", "原材料高")
-PEAK_UNITS_A_MB = 2**20 if sys.platform == "darwin" else 2**10
+PEAK_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 
 
 def records(*path: str) -> list[dict[str, Any]]:
@@ -34,7 +34,7 @@ def block(pairs: int) -> Iterator[dict[str, Any]]:
     # In small batches, so that a few pairs cost little.
     for n, doc in enumerate(finspacy.load("ja").pipe(texts, batch_size=4)):
         # One document in twenty is news, which every company's query must search too.
-        whose = {"kind": "news"} if n % 20 == 19 else {"company": f"C{n // DOCUMENTS_A_COMPANY}"}
+        whose = {"kind": "news"} if n % 20 == 19 else {"company": f"C{n // DOCUMENTS_PER_COMPANY}"}
         yield doc._.fin.to_dict() | whose | {"id": str(n), "published": PUBLISHED}
         if (pairs := pairs - len(doc._.fin.relations)) <= 0:
             return
@@ -50,7 +50,7 @@ def build(path: Path, pairs: int) -> None:
     with closing(sqlite3.connect(part)) as connection, connection:
         [rows] = connection.execute("SELECT max(number) FROM pairs").fetchone()
         moved = {"document": f"document + :copy * {BLOCK}", "id": f"id + :copy * {BLOCK}"}
-        moved["company"] = f"'C' || (substr(company, 2) + :copy * {BLOCK // DOCUMENTS_A_COMPANY})"
+        moved["company"] = f"'C' || (substr(company, 2) + :copy * {BLOCK // DOCUMENTS_PER_COMPANY})"
         for table, count in (("documents", BLOCK), ("texts", BLOCK), ("pairs", rows), ("terms", rows)):
             names = [row[1] for row in connection.execute(f"PRAGMA table_info({table})")]
             # New rows are numbered in order.
@@ -80,7 +80,7 @@ def timings(path: Path) -> dict[str, Any]:
             ),
             "all": milliseconds(lambda n, query: finspacy.why(store, query, None, AS_OF), reasons[-QUERIES:]),
             "chain": milliseconds(lambda n, event: finspacy.chain(store, event), EVENTS),
-            "memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // PEAK_UNITS_A_MB,
+            "memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // PEAK_UNITS_PER_MB,
         }
 
 

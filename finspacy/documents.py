@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
-MOST_CHARACTERS = 1_000_000  # spaCy's own default limit; a long annual report has a fifth of it
+MAX_CHARACTERS = 1_000_000  # spaCy's own default limit; a long annual report has a fifth of it
 
 Guidance = Literal["raised", "cut", "unchanged", "new"]
 

@@ -17,10 +17,10 @@ from recipes.corpora.sources import Corpora
 from recipes.long_documents import LINE_ITEM, long_filings, long_reports
 from recipes.mirroring import mirrored
 
-MOST_POLARITY = {"train": 150_000, "dev": 3_000}
+MAX_POLARITY = {"train": 150_000, "dev": 3_000}
 PASSAGES = 8_000  # from the reports, and as many from the other corpora
 PASSAGE_SENTENCES = 3
-LEAST_PASSAGE = 100  # characters; longer ones hold more causes, and sentences to choose from
+MIN_PASSAGE = 100  # characters; longer ones hold more causes, and sentences to choose from
 ENDING = 8  # characters that may follow an effect which is a sentence's main clause
 
 
@@ -89,7 +89,7 @@ def _passages(corpora: Corpora, lang: str) -> list[Record]:
     others = (record for record in corpora.unlabelled() if record["id"] not in corpora.trained_ids)
     passages = []
     for source in (reviews.items(), ((record["text"], record["id"]) for record in others)):
-        found = [run for text, id_ in source for run in runs(id_, text) if len(run["text"]) >= LEAST_PASSAGE]
+        found = [run for text, id_ in source for run in runs(id_, text) if len(run["text"]) >= MIN_PASSAGE]
         passages += random.sample(found, min(len(found), PASSAGES))
     return [passage for passage in passages if not rules.is_foreign(passage["text"])]
 
@@ -101,7 +101,7 @@ def _polarity_records(corpora: Corpora, lang: str) -> Iterator[tuple[str, Record
     for split in ("train", "dev", "test"):
         public = corpora.unlabelled(split)
         judged = [record for record in public if record.get("stance") is not None]
-        for record in random.sample(judged, min(len(judged), MOST_POLARITY.get(split, len(judged)))):
+        for record in random.sample(judged, min(len(judged), MAX_POLARITY.get(split, len(judged)))):
             yield "polarity_survey", polar(record, record["text"], record["stance"])
         for record in public:
             for sentence, opinions in record.get("opinions", ()):

@@ -33,7 +33,7 @@ MIX = {
     "no_facts": 0.25,
     "long_reports": 0,
 }
-TOKENS_A_BATCH = 2_000
+TOKENS_PER_BATCH = 2_000
 RATE, WEIGHT_DECAY, DROPOUT = 3e-3, 0.05, 0.2
 
 
@@ -91,4 +91,4 @@ def _epoch(sets: dict[str, list[Encoded]]) -> Iterable[list[Encoded]]:
         for _ in range(int(MIX.get(name, 1) + random.random()))
     ]
     random.shuffle(chosen)
-    return minibatch_by_words(chosen, TOKENS_A_BATCH, get_length=lambda example: len(example.doc))
+    return minibatch_by_words(chosen, TOKENS_PER_BATCH, get_length=lambda example: len(example.doc))

@@ -11,7 +11,7 @@ from recipes.corpora.sources import Corpora
 
 VARIANTS = 4  # of each labelled passage, with other paragraphs around it
 PARAGRAPHS_BEFORE, PARAGRAPHS_AFTER = 12, 7
-SENTENCES_A_PARAGRAPH = 2
+SENTENCES_PER_PARAGRAPH = 2
 # Targets, risks and notes that name a line item are the hardest to tell from results, so they are drawn more.
 LINE_ITEM = re.compile(r"売上|利益|増収|減収|\b(?:sales|revenues?|income|earnings)\b", re.IGNORECASE)
 LINE_ITEM_WEIGHT = 5
@@ -48,7 +48,7 @@ def _drawn(paragraphs: list[str], count: int, lang: str) -> Iterator[Record]:
     """The openings of some of the paragraphs, in their order."""
     weights = [LINE_ITEM_WEIGHT if LINE_ITEM.search(text) else 1 for text in paragraphs]
     for i in sorted(set(random.choices(range(len(paragraphs)), weights, k=count))) if paragraphs else ():
-        bounds = sentence_bounds(paragraphs[i], rules_for(lang))[:SENTENCES_A_PARAGRAPH]
+        bounds = sentence_bounds(paragraphs[i], rules_for(lang))[:SENTENCES_PER_PARAGRAPH]
         yield {"text": paragraphs[i][: bounds[-1][1]], "sentences": bounds}
 
 

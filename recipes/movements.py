@@ -15,7 +15,7 @@ from recipes.wordings import Clause, Phrase, Wordings
 
 PHRASES = 40_000
 EPOCHS = 3
-PHRASES_A_BATCH = 128
+PHRASES_PER_BATCH = 128
 UNKNOWN = -1
 DIRECTIONS = {"up": UP, "down": DOWN, "flat": STILL, None: STILL}
 
@@ -64,12 +64,12 @@ def train_tagger(models: Models, wordings: Wordings, records: Iterable[Record]) 
     examples = [example for phrase in phrases if len((example := _example(models, phrase))[0])]
     tagger = models.tagger.train()
     optimizer = torch.optim.AdamW(tagger.parameters(), weight_decay=0.05)
-    steps = EPOCHS * -(-len(examples) // PHRASES_A_BATCH)
+    steps = EPOCHS * -(-len(examples) // PHRASES_PER_BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1.2e-2, total_steps=steps, pct_start=0.1)
     for _ in range(EPOCHS):
         random.shuffle(examples)
-        for first in range(0, len(examples), PHRASES_A_BATCH):
-            entries, labels = zip(*examples[first : first + PHRASES_A_BATCH], strict=True)
+        for first in range(0, len(examples), PHRASES_PER_BATCH):
+            entries, labels = zip(*examples[first : first + PHRASES_PER_BATCH], strict=True)
             inputs = inputs_of(models.lexicon, np.frombuffer(b"".join(entries), entries[0].dtype))
             logits = tagger(*inputs, np.array([len(rows) for rows in labels]))
             targets = torch.from_numpy(np.concatenate(labels))

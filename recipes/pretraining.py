@@ -19,8 +19,8 @@ from recipes.encoders import RELEASED_HEADS, input_layers, load_encoder
 
 MASKED_SHARE = 0.1
 IMITATION_WEIGHT = 20.0
-TOKENS_A_BATCH = 3_000
-STEPS_A_REPORT = 500
+TOKENS_PER_BATCH = 3_000
+STEPS_PER_REPORT = 500
 
 
 class Pretrainer(nn.Module):
@@ -51,7 +51,7 @@ class Pretrainer(nn.Module):
 def batches(lengths: np.ndarray) -> list[np.ndarray]:
     """Sentences of similar length, in random order."""
     order = np.argsort(lengths + np.random.uniform(0, 1, len(lengths)))
-    groups = np.split(order, np.flatnonzero(np.diff(np.cumsum(lengths[order]) // TOKENS_A_BATCH)) + 1)
+    groups = np.split(order, np.flatnonzero(np.diff(np.cumsum(lengths[order]) // TOKENS_PER_BATCH)) + 1)
     return [groups[i] for i in np.random.permutation(len(groups))]
 
 
@@ -121,8 +121,8 @@ def pretrain(
         optimizer.zero_grad()
         schedule.step()
         history.append(losses.detach())
-        if step % STEPS_A_REPORT == 0 or step == steps:
-            words, imitation = torch.stack(history[-STEPS_A_REPORT:]).mean(0)
+        if step % STEPS_PER_REPORT == 0 or step == steps:
+            words, imitation = torch.stack(history[-STEPS_PER_REPORT:]).mean(0)
             seconds = time.process_time() - began
             print(
                 f"step {step}: word loss {words:.3f}, imitation loss {imitation:.3f} ({seconds:.0f} s)",

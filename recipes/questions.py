@@ -15,7 +15,7 @@ from finspacy.training.own.questions import insert_question, is_squad, read_squa
 from finspacy.training.records import Record
 
 NEIGHBOURS = 2  # sentences kept on each side of the answer's
-DEV_SHARE, MOST_DEV = 0.05, 300
+DEV_SHARE, MAX_DEV = 0.05, 300
 
 
 def convert_questions(lang: str, source: Path, output: Path) -> None:
@@ -30,7 +30,7 @@ def convert_questions(lang: str, source: Path, output: Path) -> None:
             f"{source} has too few answered questions in SQuAD's format; run `spacy project assets`"
         )
     groups = random.sample(list(by_context.values()), len(by_context))
-    held_out = min(1 + int(len(groups) * DEV_SHARE), MOST_DEV)
+    held_out = min(1 + int(len(groups) * DEV_SHARE), MAX_DEV)
     for split, chosen in (("dev", groups[:held_out]), ("train", groups[held_out:])):
         (output / split).mkdir(parents=True, exist_ok=True)
         srsly.write_jsonl(

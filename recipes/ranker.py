@@ -27,8 +27,8 @@ from recipes.movements import train_tagger
 from recipes.wordings import Wordings
 
 EPOCHS = 10
-QUERIES_A_BATCH = 24
-MOST_WORDS = 14
+QUERIES_PER_BATCH = 24
+MAX_WORDS = 14
 SMALL_FILINGS = 200
 
 
@@ -98,7 +98,7 @@ def questions(models: Models, pretrained: str, reasons: list[Reason]) -> Iterato
 
 
 def _loss(scorer: torch.nn.Module, batch: list[Question]) -> torch.Tensor:
-    by_word = [torch.from_numpy(question.matches.by_word[:, :MOST_WORDS]) for question in batch]
+    by_word = [torch.from_numpy(question.matches.by_word[:, :MAX_WORDS]) for question in batch]
     longest = max(words.shape[1] for words in by_word)
     present = torch.cat(
         [(torch.arange(longest) < words.shape[1]).expand(len(words), -1) for words in by_word]
@@ -115,16 +115,16 @@ def _loss(scorer: torch.nn.Module, batch: list[Question]) -> torch.Tensor:
 
 def fit(examples: list[Question]) -> Ranker:
     ranker = Ranker()
-    steps = EPOCHS * -(-len(examples) // QUERIES_A_BATCH)
+    steps = EPOCHS * -(-len(examples) // QUERIES_PER_BATCH)
     for scorer in ranker.members:
         _loss(scorer, examples[:1])
         optimizer = torch.optim.AdamW(scorer.parameters(), weight_decay=0.05)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=steps, pct_start=0.1)
         for _ in range(EPOCHS):
             random.shuffle(examples)
-            for first in range(0, len(examples), QUERIES_A_BATCH):
+            for first in range(0, len(examples), QUERIES_PER_BATCH):
                 optimizer.zero_grad()
-                _loss(scorer, examples[first : first + QUERIES_A_BATCH]).backward()
+                _loss(scorer, examples[first : first + QUERIES_PER_BATCH]).backward()
                 optimizer.step()
                 schedule.step()
     return ranker.eval()

@@ -21,7 +21,7 @@ from recipes.word_table import WORD2VEC_WIDTH, add_words, general_vectors
 NEW_WORDS = 8_000
 LONGEST_SENTENCE = 128  # tokens
 # The survey and the Beige Book are far larger than the company text, which is what users bring.
-MOST_SURVEYS = {"ja": 70_000, "en": 1_200}
+MAX_SURVEYS = {"ja": 70_000, "en": 1_200}
 
 
 class TokenStream:
@@ -51,7 +51,7 @@ def build_tokens(lang: str, assets: Path, release: Path, output: Path, general: 
     corpora = Corpora(assets, lang)
     public = corpora.unlabelled()
     surveys = [record["text"] for record in public if "published" in record]
-    texts = random.sample(surveys, min(len(surveys), MOST_SURVEYS[lang]))
+    texts = random.sample(surveys, min(len(surveys), MAX_SURVEYS[lang]))
     texts += [record["text"] for record in public if "published" not in record]
     texts += [
         text for report in corpora.reports.values() if report.split == "train" for text in report.paragraphs

@@ -233,7 +233,7 @@ def test_documents_from_standard_input_do_not_replace_each_other(cli):
 def test_an_interrupted_add_resumes(cli, monkeypatch):
     write_rows("rows.jsonl", *({"id": number, "text": YEN} for number in range(3)))
     monkeypatch.setattr(chunks, "CHUNK_DOCUMENTS", 1)
-    monkeypatch.setattr("finspacy.evidence.store.CHARACTERS_A_COMMIT", 1)
+    monkeypatch.setattr("finspacy.evidence.store.CHARACTERS_PER_COMMIT", 1)
     seen, call = [], analyser.Analyser.__call__
 
     def interrupted_once(self, documents):

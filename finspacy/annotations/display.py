@@ -10,7 +10,7 @@ TABLES = {
     "relations": ("cause", "clue", "subject", "effect", "score"),
     "forecasts": ("forecast", "reason", "score"),
 }
-MOST_ROWS = 20
+MAX_ROWS = 20
 CELL = ' style="text-align:left"'
 
 
@@ -38,11 +38,11 @@ def as_html(line: Line) -> str:
         parts.append(f"<p><mark>{_cell(max(weighed, key=lambda sentence: sentence['salience']))}</mark></p>")
     for name, columns in TABLES.items():
         if rows := line.get(name):
-            caption = name if len(rows) <= MOST_ROWS else f"the first {MOST_ROWS} of {len(rows):,} {name}"
+            caption = name if len(rows) <= MAX_ROWS else f"the first {MAX_ROWS} of {len(rows):,} {name}"
             header = "".join(f"<th{CELL}>{column}</th>" for column in columns)
             body = "".join(
                 "<tr>" + "".join(f"<td{CELL}>{_cell(row.get(column))}</td>" for column in columns) + "</tr>"
-                for row in rows[:MOST_ROWS]
+                for row in rows[:MAX_ROWS]
             )
             parts.append(f"<table><caption{CELL}>{caption}</caption><tr>{header}</tr>{body}</table>")
     # The classes stop Jupyter from reading the text between two dollar signs as mathematics.

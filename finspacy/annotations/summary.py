@@ -21,14 +21,14 @@ GUIDANCE_ORDER = (
 )
 SAME_FIGURE = 0.01  # prose may round one figure in two ways
 SURE = 0.6  # a fact's score
-LEAST_SHARE = 0.85  # of the largest sales figure; one that is smaller belongs to a part of the company
+MIN_SHARE = 0.85  # of the largest sales figure; one that is smaller belongs to a part of the company
 NEARBY, OPENING = 400, 1500  # characters
 # What multiplies a figure's support, which is the sum of its mentions' scores.
 BESIDE_TOTAL, BESIDE_PART, ALSO_A_PART, FIRST = 2.0, 0.3, 0.7, 1.3
-LEAST_FIGURE = 0.5
-LEAST_GUIDANCE = 0.45
+MIN_FIGURE = 0.5
+MIN_GUIDANCE = 0.45
 UNEXPLAINING = 0.7  # the weight of a driver that is tied to no fact
-LEAST_THEME = 0.5
+MIN_THEME = 0.5
 
 
 def summarise(
@@ -117,7 +117,7 @@ def _possible_totals(sales: Sequence[FactRecord]) -> list[FactRecord]:
     return [
         fact
         for fact in sales
-        if fact["scope"] is None and ((fact["value"] or 0) >= LEAST_SHARE * largest or fact is headline)
+        if fact["scope"] is None and ((fact["value"] or 0) >= MIN_SHARE * largest or fact is headline)
     ]
 
 
@@ -157,7 +157,7 @@ def _best_mentions(
         )
 
     best = max(groups, key=support) if valued else []
-    return [fact for fact in best if fact["scope"] is None] if support(best) >= LEAST_FIGURE else []
+    return [fact for fact in best if fact["scope"] is None] if support(best) >= MIN_FIGURE else []
 
 
 def _directions(facts: Sequence[FactRecord]) -> list[FactRecord]:
@@ -183,7 +183,7 @@ def _figure(mentions: Sequence[FactRecord]) -> Figure | None:
 def _guidance(facts: Sequence[FactRecord]) -> str | None:
     def is_guidance(fact: FactRecord) -> bool:
         whose = (fact["status"], fact["speaker"], fact["scope"])
-        sure = fact["score"] >= LEAST_GUIDANCE
+        sure = fact["score"] >= MIN_GUIDANCE
         return sure and whose == ("forecast", "company", None) and fact["metric"] in GUIDANCE_ORDER
 
     revised = [fact for fact in facts if fact["revision"] and is_guidance(fact)]
@@ -208,6 +208,6 @@ def _themes(facts: Sequence[FactRecord], drivers: Sequence[DriverRecord]) -> dic
             scores[driver["theme"], driver["sign"]].append(weight * driver["score"])
     themes: dict[str, str] = {}
     for (theme, sign), some in scores.items():
-        if _any_of(some) >= LEAST_THEME:
+        if _any_of(some) >= MIN_THEME:
             themes[theme] = "both" if theme in themes else sign
     return themes

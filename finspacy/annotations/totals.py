@@ -1,4 +1,4 @@
-"""Finds a company's total that was taken for its last segment's. The sizes of the figures give it away."""
+"""Finds a company's total that was taken for its last segment's. The figures' sizes show which it is."""
 
 from collections.abc import Sequence
 

@@ -16,7 +16,7 @@ from finspacy.errors import InputError
 from finspacy.metadata import normalise_company, normalise_date
 from finspacy.reports.records import Record
 
-PASSAGES_A_PERIOD = 10
+PASSAGES_PER_PERIOD = 10
 
 
 @dataclass
@@ -74,7 +74,7 @@ class Tally:
             cell.squares += scored.score**2
             if scored.is_uncertain:
                 heap = self.passages[group][period]
-                if len(heap) < PASSAGES_A_PERIOD:
+                if len(heap) < PASSAGES_PER_PERIOD:
                     heapq.heappush(heap, (scored.weight, -number, scored.passage()))
                 elif scored.weight > heap[0][0]:
                     heapq.heapreplace(heap, (scored.weight, -number, scored.passage()))

@@ -22,7 +22,7 @@ from finspacy.lang.vocabulary import vocabulary_for
 from finspacy.ml.cpu import one_thread
 from finspacy.ml.weights import SHIPPED
 
-MOST_STEPS = 5
+MAX_STEPS = 5
 BRANCHES = 2  # links that may follow from one link
 POOL = 400  # the newest pairs that are examined for the first step
 ONWARD_POOL = 40  # and for each further one
@@ -82,8 +82,8 @@ def chain(
     limit: int = 20,
 ) -> Chain:
     """Up to `limit` pairs whose cause names the event, each followed by those that continue it."""
-    if not 1 <= steps <= MOST_STEPS:
-        raise InputError(f"a chain has 1 to {MOST_STEPS} steps, not {steps}")
+    if not 1 <= steps <= MAX_STEPS:
+        raise InputError(f"a chain has 1 to {MAX_STEPS} steps, not {steps}")
     with opened(store) as open_store, open_store.database.transaction(), one_thread():
         check_query(text, open_store.lang, limit)
         scope = resolved(open_store.database, Scope.of_query(company, as_of, days))
@@ -133,7 +133,7 @@ class _Walk:
         return sorted({_claim(pair): pair for pair in in_order(interest)}.values(), key=turn)
 
     def _interest(self, pair: Pair) -> float:
-        """The event says less as one item of a long list, and more where it moved a figure."""
+        """A link ranks lower if the event is one item of a long list, and higher if it moved a figure."""
         has_figure = any(fact.value is not None or fact.change_percent is not None for fact in pair.facts)
         substance = 1 + bool(pair.drivers) + bool(pair.facts) / 2 + has_figure / 2
         return (
@@ -146,7 +146,7 @@ class _Walk:
     def _usable(
         self, pairs: Iterable[Pair], mentions: dict[Pair, Mention], with_books: bool = False
     ) -> Iterator[tuple[Pair, Mention]]:
-        """With their facts. These checks read the document, so they wait until a pair's turn has come."""
+        """The pairs that pass the slower checks, with their facts. Each is checked only when needed."""
         for pair in pairs:
             if _claim(pair) not in self.seen and not self.vocabulary.is_vague(self._far_side(pair)):
                 [read] = self.models.with_facts([pair])
@@ -205,7 +205,7 @@ class _Walk:
         return list(islice(self._usable(self._ranked(mentions), mentions), BRANCHES)), event
 
     def _continues(self, pair: Pair, other: Pair) -> bool:
-        """Within a company, like words are no link: its sales rose in many segments, for many reasons."""
+        """Whether one pair leads to the next. Within a company, similar wording alone is not enough."""
         earlier, later = (pair, other) if self.side == "cause" else (other, pair)
         is_same_document = pair.source.id == other.source.id
         if is_same_document and overlap(earlier.effect, later.effect):

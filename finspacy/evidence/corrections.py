@@ -44,7 +44,7 @@ class Correction:
         self.restated = set() if self.wrong else set(map(_without_figures, standing))
 
     def withdraws(self, source: Source, sentence: int) -> bool:
-        """For a document of the same company, at a time when this correction is out."""
+        """Call this for a document of the same company, once this correction is published."""
         if source.id == self.source.id:
             return self._is_wrong(source.content.sentences[sentence][1] - 1)
         if (source.moment or 0) > (self.source.moment or float("inf")):

@@ -1,4 +1,4 @@
-"""Which company a code or a name stands for, and whether a stored document is the note's own earlier self."""
+"""Which company a code or a name stands for, and whether a stored document is a version of the note."""
 
 import json
 from dataclasses import replace
@@ -11,7 +11,7 @@ from finspacy.evidence.scope import Scope
 from finspacy.metadata import normalise_company
 
 SHORTEST_SHARED = 10  # characters; a shorter sentence is a heading or a greeting that any two texts may share
-MOST_SUGGESTED = 3
+MAX_SUGGESTED = 3
 
 
 def codes_of(database: Database, company: str) -> list[str]:
@@ -52,7 +52,7 @@ def note_scope(database: Database, text: str, details: dict[str, Any], days: int
 
 
 def _is_namesake(database: Database, text: str, details: dict[str, Any]) -> bool:
-    """Two tables that each number their rows share ids. A revised note keeps a sentence, or its details."""
+    """Whether a stored document only shares the note's id, as rows of two numbered tables may."""
     sql = """SELECT text, sentences, published, details FROM documents JOIN texts ON document = number
         WHERE id = ?"""
     with database.transaction() as connection:
@@ -79,7 +79,7 @@ def unknown_company(database: Database, scope: Scope) -> str | None:
             return None
         sql = """SELECT json_extract(details, '$.name'), company FROM documents
             WHERE name IS NOT NULL AND instr(name, ?) GROUP BY name LIMIT ?"""
-        alike = connection.execute(sql, [scope.name or scope.company, MOST_SUGGESTED]).fetchall()
+        alike = connection.execute(sql, [scope.name or scope.company, MAX_SUGGESTED]).fetchall()
     names = ", ".join(f"{name} ({code})" if code else name for name, code in alike)
     return f"the store has no document of company {scope.company}" + (f"; it has {names}" if names else "")
 

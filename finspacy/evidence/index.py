@@ -14,7 +14,7 @@ from finspacy.lang.vocabulary import vocabulary_for
 Side = Literal["cause", "effect"]
 # Documents without a company have terms of their own, so that searching them never touches the rest.
 NO_COMPANY = "0"
-MOST_TERMS = 48
+MAX_TERMS = 48
 NEWEST = 1_500  # pairs that are read for one term
 
 
@@ -38,7 +38,7 @@ def query_terms(text: str, lang: str) -> list[str]:
     vocabulary = vocabulary_for(lang)
     concepts = (vocabulary.glossary.concept(word.text) for word in split(text, lang))
     expanded = " ".join([vocabulary.fold(text), *(concept.words[0] for concept in concepts if concept)])
-    return list(dict.fromkeys(vocabulary.terms(expanded)))[:MOST_TERMS]
+    return list(dict.fromkeys(vocabulary.terms(expanded)))[:MAX_TERMS]
 
 
 def sharing_terms(connection: sqlite3.Connection, terms: list[str], joins: str, values: list) -> list[int]:

@@ -20,7 +20,7 @@ SCOPE = len(FIELDS)  # a further field: the segment that the pair's facts are ab
 CHANNELS = SAME, LETTERS, CONCEPT, FIGURE, VECTOR = range(5)
 CLOSEST = 20
 NEAR_VECTOR = 0.7
-OTHER_SCOPE, NO_SCOPE = 0.1, 0.4  # of the score is left, where a pair does not name the query's segment
+OTHER_SCOPE, NO_SCOPE = 0.1, 0.4  # multiply the score, where a pair does not name the query's segment
 
 
 class Matches(NamedTuple):

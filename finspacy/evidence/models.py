@@ -20,7 +20,7 @@ from finspacy.ml.weights import pretrained_file
 from finspacy.ml.words import words_of
 
 WEIGHTS = "fin_evidence"
-MOST_REMEMBERED = 5_000  # passages whose facts were found during a query
+MAX_REMEMBERED = 5_000  # passages whose facts were found during a query
 
 
 class Models(nn.Module):
@@ -42,7 +42,7 @@ class Models(nn.Module):
     def with_facts(self, pairs: list[Pair]) -> list[Pair]:
         """Finds the facts of pairs that were stored without, from their passages and what stands above."""
         passages = {pair: _passage(pair) for pair in pairs if pair.packed_facts is None}
-        if len(self._passages) > MOST_REMEMBERED:
+        if len(self._passages) > MAX_REMEMBERED:
             self._passages = {}
         known = self._passages
         if new := [

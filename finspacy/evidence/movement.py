@@ -19,7 +19,7 @@ DIRECTIONS = STILL, UP, DOWN, OVER = range(4)
 THING, PRICE = 4, 5  # the two further outputs
 WIDTH = 48
 SPELLING_WIDTH = 16
-MOST_WORDS = 48  # of a phrase that are read together
+MAX_WORDS = 48  # of a phrase that are read together
 
 
 class Movements(NamedTuple):
@@ -59,6 +59,7 @@ class MovementTagger(nn.Module):
 
 
 def inputs_of(lexicon: Lexicon, entries: np.ndarray) -> tuple[Tensor, Tensor]:
+    """The tagger's inputs: vectors [word, vector width] and hashed spellings [word, 3]."""
     return torch.from_numpy(lexicon.vectors(entries)), torch.from_numpy(entries["spelling"].astype(np.int64))
 
 
@@ -66,7 +67,7 @@ def _packed_order(lengths: np.ndarray) -> PackedSequence:
     """The words' numbers, in the order in which the GRU takes them. A long phrase is cut from its end."""
     ends = np.concatenate(
         [
-            np.arange(end, end - length, -MOST_WORDS)[::-1]
+            np.arange(end, end - length, -MAX_WORDS)[::-1]
             for end, length in zip(lengths.cumsum(), lengths, strict=True)
         ]
     )

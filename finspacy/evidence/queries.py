@@ -14,7 +14,7 @@ from finspacy.lang import check_language
 from finspacy.lang.vocabulary import vocabulary_for
 
 LONGEST_QUERY = 1_000
-MOST_WORDS = 32  # content words that are matched
+MAX_WORDS = 32  # content words that are matched
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Query:
     def read(cls, models: Models, text: str, analysis: Any = None) -> "Query":
         """`analysis` is the `doc._.fin` of the text, for a caller that analyses many at once."""
         words = split(text, models.lang)
-        content = [i for i, word in enumerate(words) if word.is_content][-MOST_WORDS:]
+        content = [i for i, word in enumerate(words) if word.is_content][-MAX_WORDS:]
         movements = models.movements([[word.text for word in words]])
         analysis = analysis or models.nlp(text)._.fin
         polarity = analysis.polarity

@@ -14,7 +14,7 @@ from finspacy.evidence.scope import Condition, Scope
 
 POOL = 64  # pairs to rank from the company's documents, or from all companies'
 SHARED_POOL = 16  # and at least, from the documents that have no company
-LOOKED_AT = 3  # times as many are chosen from
+LOOKED_AT = 3  # candidates are read for each pair that is kept
 PAIRS = "documents d CROSS JOIN pairs p ON p.document = d.number"
 FROM_TERMS = "CROSS JOIN pairs p ON p.number = terms.rowid CROSS JOIN documents d ON d.number = p.document"
 LISTED = "json_each(?) CROSS JOIN pairs p ON p.number = value CROSS JOIN documents d ON d.number = p.document"
@@ -122,7 +122,7 @@ class Retrieval:
         return [numbers[i] for i in best_matching(terms, self._rows(sql, [json.dumps(numbers)]), pool)]
 
     def _numbers(self, tables: str, condition: str, values: list[Any], ending: str = "") -> list[int]:
-        """Of the pairs in the scope's dates."""
+        """The numbers of the pairs within the scope's dates."""
         sql = f"SELECT p.number FROM {tables} WHERE {condition} AND {self.when} {ending}"
         return [number for (number,) in self._rows(sql, [*values, *self.values])]
 

@@ -10,7 +10,7 @@ from finspacy.lang.vocabulary import vocabulary_for
 from finspacy.metadata import normalise_company, normalise_date
 
 LOOK_BACK_DAYS = 120
-MOST_DAYS = 1_000_000
+MAX_DAYS = 1_000_000
 DAY = 86_400
 Condition = tuple[str, list[Any]]  # SQL on the documents table, as `d`, and its values
 
@@ -41,8 +41,8 @@ class Scope:
     name: str | None = None  # the company's, as the store spells it
 
     def __post_init__(self) -> None:
-        if self.days is not None and not 0 <= self.days <= MOST_DAYS:
-            raise InputError(f"the days to look back are 1 to {MOST_DAYS:,}, or 0 for no limit")
+        if self.days is not None and not 0 <= self.days <= MAX_DAYS:
+            raise InputError(f"the days to look back are 1 to {MAX_DAYS:,}, or 0 for no limit")
 
     @classmethod
     def of_query(cls, company: object, as_of: object, days: int | None) -> "Scope":

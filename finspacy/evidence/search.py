@@ -22,11 +22,11 @@ from finspacy.ml.cpu import one_thread
 from finspacy.ml.weights import SHIPPED
 
 LEAST_SCORE = 0.15
-LEAST_SIMILARITY = 0.2  # below it the effect has nothing in common with the query, whatever the ranker says
-MOST_OPPOSITION = 0.1  # a rise never explains a fall
-NAMED = 0.75  # how plainly a word must be there
+MIN_SIMILARITY = 0.2  # below it the effect has nothing in common with the query, whatever the ranker says
+MAX_OPPOSITION = 0.1  # a rise never explains a fall
+NAMED = 0.75  # the match strength at which a word counts as present
 NAME_RARITY = 0.6
-UNNAMED = 0.3  # of the score is left, for each name in the query that another company's passage lacks
+UNNAMED = 0.3  # multiplies the score, for each name in the query that another company's passage lacks
 ANY_COMPANY = "no company was given, so this may be another's like-worded result; give it as --company"
 
 
@@ -73,7 +73,7 @@ def _ranked(
     # The ranker learnt from filings that fin_causal had been trained on, and so saw few doubtful pairs.
     scores = _probabilities(models, matches) * np.sqrt([pair.score for pair in pairs])
     scores *= matches.scope_fit * _aboutness(query, pairs, matches, retrieval.scope)
-    usable = (scores > 0) & (scores >= least_score) & (matches.similarity >= LEAST_SIMILARITY)
+    usable = (scores > 0) & (scores >= least_score) & (matches.similarity >= MIN_SIMILARITY)
     rows = {
         pairs[i]: i
         for i in np.flatnonzero(usable)
@@ -91,7 +91,7 @@ def _ranked(
 def _probabilities(models: Models, matches: Matches) -> np.ndarray:
     with torch.inference_mode():
         found = models.ranker(torch.from_numpy(matches.by_word), torch.from_numpy(matches.by_pair))
-    return found.numpy() * (matches.opposition <= MOST_OPPOSITION)
+    return found.numpy() * (matches.opposition <= MAX_OPPOSITION)
 
 
 def _asks_for_bookkeeping(models: Models, query: Query, pair: Pair, in_effect: np.ndarray) -> bool:
@@ -108,7 +108,7 @@ def _asks_for_bookkeeping(models: Models, query: Query, pair: Pair, in_effect: n
 
 
 def _aboutness(query: Query, pairs: list[Pair], matches: Matches, scope: Scope) -> np.ndarray:
-    """The ranker learnt within one company. Another's passage must at least name the query's subject."""
+    """[pair]: a penalty for another company's passage that lacks the names in the query."""
     entries = query.entries
     is_name = (
         (query.movements.is_thing > 0.5) & (entries["rarity"] > NAME_RARITY) & np.isnan(entries["figure"])

@@ -22,7 +22,7 @@ if TYPE_CHECKING:  # listing and removing documents need no spaCy
 
 Line = dict[str, Any]  # as `doc._.fin.to_dict()` gives
 DETAILS = ("kind", "name", "name_is_guessed", "source", "row", "page_starts", "meta", "stated")
-CHARACTERS_A_COMMIT = 200_000
+CHARACTERS_PER_COMMIT = 200_000
 
 
 class EvidenceStore:
@@ -153,7 +153,7 @@ class EvidenceStore:
 
 
 def opened(store: EvidenceStore | str | Path) -> AbstractContextManager[EvidenceStore]:
-    """Closes only what it opens."""
+    """A context manager for the store, which closes it only if it had to open it."""
     return nullcontext(store) if isinstance(store, EvidenceStore) else EvidenceStore(store)
 
 
@@ -176,7 +176,7 @@ def _in_groups(analyses: Iterable["Line | Doc"]) -> Iterator[list[Line]]:
     for analysis in analyses:
         group.append(analysis if isinstance(analysis, Mapping) else analysis._.fin.to_dict())
         size += len(group[-1]["text"])
-        if size >= CHARACTERS_A_COMMIT:
+        if size >= CHARACTERS_PER_COMMIT:
             yield group
             group, size = [], 0
     if group:
@@ -184,6 +184,6 @@ def _in_groups(analyses: Iterable["Line | Doc"]) -> Iterator[list[Line]]:
 
 
 def _details(line: Line, general: bool) -> dict[str, Any]:
-    """As they will read once stored."""
+    """A line's details, as they will be after a round trip through the store."""
     details = {key: line[key] for key in DETAILS if line.get(key)} | ({"general": True} if general else {})
     return json.loads(json.dumps(details, default=str))

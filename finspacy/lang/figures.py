@@ -10,7 +10,7 @@ CAN_BE_LOSS = frozenset(
     ("gross_profit", "operating_profit", "ordinary_profit", "pretax_profit", "net_profit", "eps")
 ) | {"cash_flow", "other"}
 PER_SHARE = frozenset(("eps", "dividend", "target_price"))
-LEAST_UNSCALED = 100_000  # below this, a bare sum may be in the millions that a note speaks of
+MIN_UNSCALED = 100_000  # below this, a bare sum may be in the millions that a note speaks of
 
 
 class Figures(NamedTuple):
@@ -102,7 +102,7 @@ class FigureReader:
     def _signed(self, amount: Amount | None, metric: str, is_loss: bool) -> Decimal | None:
         if amount is None or amount.number is None:
             return None
-        is_bare = amount.unit == "money" and abs(amount.number) < LEAST_UNSCALED
+        is_bare = amount.unit == "money" and abs(amount.number) < MIN_UNSCALED
         if is_bare and metric not in PER_SHARE and self._has_scale_note:
             return None
         if metric in CAN_BE_LOSS and amount.number > 0:

@@ -12,7 +12,7 @@ from finspacy.ml.small_encoder import DocVectors, Encoder
 
 
 def with_head(tok2vec: Encoder, head: nn.Module, rate: float) -> Model[list[Doc], Tensor]:
-    """The model gives the batch's vectors as one tensor, for the component to hand to the head."""
+    """The model gives the batch's vectors as [token, width], for the component to pass to the head."""
     shims: list[Shim] = [ModuleShim(head, rate)]
     return Model(
         "finspacy_head", _forward, init=_init, layers=[tok2vec], shims=shims, refs={"tok2vec": tok2vec}

@@ -52,10 +52,11 @@ class PolarityAttention(nn.Module):
         self.classify = nn.Linear(heads * width, 2, bias=False)
 
     def states(self, rows: Tensor, words: np.ndarray, lengths: np.ndarray) -> Tensor:
+        """From [token, inputs] to the BiLSTM's states [word, width], for sequences of these lengths."""
         return self.lstm(self.dropout(pick(rows, words)), Padding(lengths, rows))
 
     def pool(self, states: Tensor, docs: np.ndarray, count: int) -> tuple[Tensor, Tensor]:
-        """Equations 8-9 and 13-15: log-probabilities of polarity, and each head's log-weights."""
+        """Equations 8-9 and 13-15: log-probabilities of polarity [doc, 3], and log-weights [state, head]."""
         groups = to_device_of(docs, states)
         attention = group_log_softmax(self.attend(states), groups, count)
         documents = group_sum(attention.exp()[:, :, None] * states[:, None], groups, count)

@@ -61,7 +61,7 @@ class EncoderShim(ModuleShim):
             self._file = _files[key] = WeightsFile(state, self.fingerprint)
 
     def load_source(self, lang: str) -> None:
-        """The first time that it is used, unless it has weights or is meant to start from none."""
+        """Load the first weights, unless it has some already or is to start from random ones."""
         if self.source not in (None, weights.RANDOM) and not self.has_weights:
             shipped = self.source in (weights.SHIPPED, weights.DEFAULT_WEIGHTS)
             self.load(

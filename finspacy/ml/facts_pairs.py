@@ -11,7 +11,7 @@ from finspacy.ml.layout import Layout
 # What a span can be to an item. An item has one of each, but for drivers, of which it has any number.
 VALUE, CHANGE, PREVIOUS, SCOPE, CONTEXT, DRIVER = range(6)
 ROLES = 6
-MOST_SUBHEADINGS = 6
+MAX_SUBHEADINGS = 6
 NAME_REACH = 15  # sentences
 AMOUNT_FORMS = 3 * len(UNITS)  # each unit as a fall, a level or a rise
 
@@ -103,7 +103,7 @@ class Pairs:
         passed = counts[own] - counts[theirs[:, scopes]]
         self.present[:, scopes] &= np.where(
             mentions.is_heading[theirs[:, scopes]],
-            passed <= MOST_SUBHEADINGS,
+            passed <= MAX_SUBHEADINGS,
             (passed <= 1) & (own - theirs[:, scopes] <= NAME_REACH),
         )
 

@@ -25,12 +25,14 @@ from finspacy.ml.upgrades import zeros_where_missing
 
 
 def flag_loss(logits: Tensor, truth: np.ndarray) -> Tensor:
+    """Binary cross-entropy, summed. The two have the same shape, and NaN targets are ignored."""
     labels = to_device_of(truth.astype(np.float32), logits)
     known = ~labels.isnan()
     return binary_cross_entropy_with_logits(logits[known].float(), labels[known], reduction="sum")
 
 
 def choice_loss(log_probabilities: Tensor, truth: np.ndarray) -> Tensor:
+    """Categorical cross-entropy, summed. The two have the same shape, and NaN targets are ignored."""
     return -(
         log_probabilities * to_device_of(np.nan_to_num(truth).astype(np.float32), log_probabilities)
     ).sum()
@@ -44,11 +46,12 @@ class SentenceVectors(nn.Module):
         self.finish = nn.Sequential(nn.LayerNorm(width), Dropout(dropout))
 
     def forward(self, rows: Tensor, layout: Layout) -> Tensor:
+        """From [token, encoder width] to [sentence, width]."""
         return self.finish(self.pool(self.project(rows), layout.sentence_bags(self.pool.heads, rows)))
 
 
 class SentenceContext(BiLSTM):
-    """Each sentence among the others of its document, knowing its place on the page."""
+    """Each sentence among the others of its document, with an embedding of its Place."""
 
     def __init__(self, inputs: int, width: int):
         super().__init__(inputs, width)
@@ -56,6 +59,7 @@ class SentenceContext(BiLSTM):
         zeros_where_missing(self, "place_marks")
 
     def forward(self, sentences: Tensor, layout: Layout) -> Tensor:  # type: ignore[override]
+        """From [sentence, inputs] to [sentence, width]."""
         marked = sentences + pick(self.place_marks, layout.places)
         return super().forward(marked, layout.doc_padding(sentences))
 
@@ -128,7 +132,7 @@ class SalienceHead(nn.Module):
             nn.init.zeros_(parameter)
 
     def forward(self, rows: Tensor, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
-        """Log-probabilities of polarity and of salience, and logits of boilerplate."""
+        """Log-probabilities of polarity [doc, 3] and salience [sentence]; boilerplate logits [sentence]."""
         sentences = self.sentences(rows, layout)
         docs, count = to_device_of(layout.sentence_docs, rows), len(layout.docs)
         routine = self.routine(sentences)[:, 0]
@@ -157,6 +161,7 @@ class TokenTagger(nn.Module):
         self.classify = nn.Sequential(Dropout(dropout), mlp(width, tags, dropout))
 
     def forward(self, rows: Tensor) -> Tensor:
+        """From [token, encoder width] to logits [token, tag]."""
         return self.classify(rows)
 
     def flag_layers(self) -> list[nn.Module]:
@@ -190,6 +195,7 @@ class ForecastHead(nn.Module):
         self.reason = ReasonPointer(width, dropout)
 
     def forward(self, rows: Tensor, layout: Layout) -> Tensor:
+        """Logits [sentence] of holding a forecast."""
         sentences = self.sentences(rows, layout)
         return self.classify(torch.cat([sentences, self.context(sentences, layout)], 1))[:, 0]
 

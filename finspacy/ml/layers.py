@@ -51,11 +51,12 @@ def pick(rows: Tensor, index: Tensor | np.ndarray) -> Tensor:
 
 
 def group_sum(rows: Tensor, groups: Tensor, count: int) -> Tensor:
+    """From [row, ...] and each row's group [row], to [count, ...]."""
     return rows.new_zeros(count, *rows.shape[1:]).index_add_(0, groups, rows)
 
 
 def group_log_softmax(scores: Tensor, groups: Tensor, count: int) -> Tensor:
-    """Log-softmax down each column, within each group."""
+    """Log-softmax of [row] or [row, column] over the rows of each group. `groups` is [row]."""
     scores = scores.float()
     index = groups if scores.ndim == 1 else groups[:, None].expand_as(scores)
     tops = scores.new_zeros(count, *scores.shape[1:])

@@ -16,7 +16,7 @@ from finspacy.ml.words import HASHED_ROWS, WORD_COLUMNS
 VECTOR_WIDTH = 160
 VECTOR_SCALE = 32  # vectors are stored as int8: unit variance times this
 HASHED_WIDTH = 48
-MARK_SCALE = 8  # lets marks that start at zero grow as large as a word's embedding
+MARK_SCALE = 8  # lets `comparison_marks`, embeddings that start at zero, grow as large as a word's
 
 
 class LstmEncoder(nn.Module):
@@ -49,11 +49,13 @@ class LstmEncoder(nn.Module):
             self.to(self.hashed.device).train(self.training)
 
     def embed(self, features: Tensor) -> Tensor:
+        """From table indices [token, 6] (two word rows, then four hashed rows) to [token, width]."""
         vectors = pick(self.vectors, features[:, :WORD_COLUMNS]) / VECTOR_SCALE
         hashed = pick(self.hashed, features[:, WORD_COLUMNS:])
         return self.mix(torch.cat([vectors.flatten(1), hashed.flatten(1)], dim=1))
 
     def contextualise(self, rows: Tensor, lengths: np.ndarray, comparisons: np.ndarray | None) -> Tensor:
+        """The residual BiLSTM layers, over [token, width]. `comparisons` is [token]; see ml/numbers.py."""
         padding = Padding(lengths, rows)
         rows = self.norms[0](rows)
         if comparisons is not None:
@@ -67,7 +69,7 @@ class LstmEncoder(nn.Module):
     def forward(self, rows: Tensor, lengths: np.ndarray, comparisons: np.ndarray | None = None) -> Tensor:
         """From embeddings [token, width] of sentences of these lengths, to vectors of the same shape."""
         if self.training:
-            # Whole words go missing, so that a head leans on context and copes with unseen terms.
+            # Word dropout, so that a head relies on context and copes with unseen terms.
             rows = rows * (torch.rand_like(rows[:, :1]) > self.dropout.p / 3)
         with torch.autocast("cpu") if SMALL_ENCODER_IN_BFLOAT16 and rows.is_cpu else nullcontext():
             return self.contextualise(rows, lengths, comparisons)

@@ -15,7 +15,7 @@ HASHED_ROWS = 12_288
 WORD_COLUMNS = 2  # the first and last known piece of the word; the hashed features follow
 LONGEST_PIECE = 12
 UNKNOWN = 0
-MOST_KNOWN = 100_000  # words that are remembered, each as a KEY and a RECORD
+MAX_KNOWN = 100_000  # words that are remembered, each as a KEY and a RECORD
 KEY, RECORD = Struct("3Q"), Struct("6qd")
 
 
@@ -27,7 +27,7 @@ class Words:
 
     def look_up(self, keys: np.ndarray, strings: StringStore) -> tuple[np.ndarray, np.ndarray]:
         """From [word, 3], the ids of each text, norm and tag: `features` [word, 6], and values [word]."""
-        if len(self._known) > MOST_KNOWN:
+        if len(self._known) > MAX_KNOWN:
             self._known = {}
         known, packed = self._known, keys.view(f"V{KEY.size}").ravel().tolist()
         for key in set(packed).difference(known):

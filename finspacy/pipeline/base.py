@@ -28,7 +28,7 @@ from finspacy.ml.weights import DEFAULT_WEIGHTS, pretrained_file
 from finspacy.pipeline import storage
 from finspacy.scorers import with_table
 
-TOKENS_A_BATCH = 32_000  # enough sentences to sort into groups of like length
+TOKENS_PER_BATCH = 32_000  # enough sentences to sort into groups of like length
 _loading = threading.Lock()
 
 
@@ -254,7 +254,7 @@ def batches_of(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
     for doc in stream:
         batch.append(doc)
         tokens += len(doc)
-        if len(batch) >= most_docs or tokens >= TOKENS_A_BATCH:
+        if len(batch) >= most_docs or tokens >= TOKENS_PER_BATCH:
             yield batch
             batch, tokens = [], 0
     if batch:

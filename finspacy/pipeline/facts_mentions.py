@@ -12,8 +12,8 @@ from finspacy.ml.facts_pairs import Mentions
 from finspacy.ml.layout import Layout
 
 MAY_END = 0.1  # the probability from which a token is tried as the end of a span
-LEAST_SPAN = 0.25
-LEAST_STATEMENT_END = 0.3
+MIN_SPAN = 0.25
+MIN_STATEMENT_END = 0.3
 FULL_STOPS = frozenset("。．.！？!?")
 LONGEST_HEADING = 20  # tokens
 
@@ -48,11 +48,11 @@ def tagged_spans(tag_logits: Tensor, tags: np.ndarray, layout: Layout) -> dict[s
 
 
 def _scored(rows: list[list], inside: np.ndarray) -> Tagged:
-    """A span's score is the mean of two opinions: that a span ends there, and that its tokens are in one."""
+    """A span's score is the mean probability that a span ends there, and that its tokens are in one."""
     scores = [(min(ends, 1) + sum(inside[a:b].tolist()) / (b - a)) / 2 for a, b, _, ends in rows]
-    spans = [row[:2] for row, score in zip(rows, scores, strict=True) if score >= LEAST_SPAN]
+    spans = [row[:2] for row, score in zip(rows, scores, strict=True) if score >= MIN_SPAN]
     return Tagged(
-        np.array(spans, dtype=np.int64).reshape(-1, 2), np.array([s for s in scores if s >= LEAST_SPAN])
+        np.array(spans, dtype=np.int64).reshape(-1, 2), np.array([s for s in scores if s >= MIN_SPAN])
     )
 
 
@@ -85,7 +85,7 @@ class Texts:
     def statement_ends(self, tags: np.ndarray, lasts: np.ndarray) -> np.ndarray:
         """Where the statement that holds each of these tokens ends: at a tag, or with its sentence."""
         sentences = self.layout.token_sentences[lasts]
-        tagged = np.append((tags[:, ENDS_STATEMENT] >= LEAST_STATEMENT_END).nonzero()[0], len(tags))
+        tagged = np.append((tags[:, ENDS_STATEMENT] >= MIN_STATEMENT_END).nonzero()[0], len(tags))
         ends = np.minimum(
             tagged[tagged.searchsorted(lasts)] + 1, (self.layout.ends - self.has_stop)[sentences]
         )

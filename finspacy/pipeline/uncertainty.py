@@ -23,6 +23,7 @@ class Uncertainty(HeadPipe):
     label_names = (UNCERTAINTY,)
 
     def _logits(self, rows: Tensor, layout: Layout) -> Tensor:
+        """[sentence, 1], or [sentence, 1 + topic]."""
         return self.head(rows, layout).reshape(len(layout.starts), -1)
 
     def read(self, rows: Tensor, layout: Layout) -> list[np.ndarray]:

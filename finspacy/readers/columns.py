@@ -8,7 +8,7 @@ from datetime import date, time, timedelta
 from functools import lru_cache
 from typing import Any
 
-from finspacy.documents import MOST_CHARACTERS, Document
+from finspacy.documents import MAX_CHARACTERS, Document
 from finspacy.errors import InputError
 from finspacy.metadata import company_and_name, normalise_date
 from finspacy.readers.dates import DateReader
@@ -130,7 +130,7 @@ def record_document(
     text = values[columns["text"]]
     if not isinstance(text, str | None):
         raise InputError(f"{columns['text']!r} must be a string")
-    check_limit(len(text or ""), MOST_CHARACTERS, "characters in a document")
+    check_limit(len(text or ""), MAX_CHARACTERS, "characters in a document")
     meta = {name: value for name, value in values.items() if name not in columns.values()}
     return Document(text or "", meta=json_safe(meta), **row_details(values, columns, read_date), **place)
 

@@ -1,6 +1,6 @@
 """How much is read before a file is refused. docs/inputs.md states these."""
 
-from finspacy.documents import MOST_CHARACTERS
+from finspacy.documents import MAX_CHARACTERS
 from finspacy.errors import InputError
 
 MAX_FILE_BYTES = 100_000_000  # for formats that are parsed whole; CSV and JSONL stream and have no limit
@@ -10,7 +10,7 @@ MAX_ZIP_DEPTH = 2  # a zip of zips
 MAX_NESTING = 50  # of a row's other values
 MAX_PAGES = 2_000
 MAX_CELLS = 20_000_000
-MAX_LINE_CHARACTERS = 8 * MOST_CHARACTERS  # JSON may spend six characters on one
+MAX_LINE_CHARACTERS = 8 * MAX_CHARACTERS  # JSON may spend six characters on one
 
 
 def check_limit(amount: int, limit: int, unit: str) -> None:

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from finspacy.documents import MOST_CHARACTERS, Document
+from finspacy.documents import MAX_CHARACTERS, Document
 from finspacy.errors import InputError
 from finspacy.metadata import normalise_company, normalise_date
 from finspacy.readers.files import find_files
@@ -63,7 +63,7 @@ def read(
         if isinstance(result, Document):
             place = str(result.source) if result.row is None else f"{result.source}:{result.row}"
             own_id = result.id or (place if id is None else id + place.removeprefix(str(root)))
-            if len(result.text) <= MOST_CHARACTERS:
+            if len(result.text) <= MAX_CHARACTERS:
                 details = table.details(result, own_id) | given
                 if details.get("name", result.name) != result.name:
                     details["name_is_guessed"] = False
@@ -71,7 +71,7 @@ def read(
                 yield type(result)(**vars(result) | details)  # twice as fast as `replace`
                 continue
             where = result.source if result.row is None else f"{result.source}, row {result.row}"
-            result = InputError(f"{where}: past the limit of {MOST_CHARACTERS:,} characters in a document")
+            result = InputError(f"{where}: past the limit of {MAX_CHARACTERS:,} characters in a document")
         if on_error is None:
             raise result
         on_error(result)

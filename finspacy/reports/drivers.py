@@ -6,7 +6,7 @@ from finspacy.reports.places import Places, start_of
 from finspacy.reports.records import Record
 
 SIGNS = ("helped", "hurt")
-MOST_DRIVERS = 2  # of each sign
+MAX_DRIVERS = 2  # of each sign
 # How much a driver matters, by the line item that it explains. Sales and the profit that is shown have 1.
 WEIGHT_OF_METRIC = {
     **dict.fromkeys(("gross_profit", "cost"), 0.6),
@@ -17,7 +17,7 @@ WEIGHT_OF_SEGMENT = 0.4  # the least; a segment that is the whole business has t
 WEIGHT_WITHOUT_THEME = 0.7
 # A few words that are only about demand, such as 増収効果, restate the result. As few about 円安 do not.
 WEIGHT_OF_BARE_WORDS, BARE_LENGTH = 0.3, {"ja": 9, "en": 20}  # in characters
-LEAST_WEIGHT = 0.1  # of a main driver
+MIN_WEIGHT = 0.1  # of a main driver
 
 
 def ranked_drivers(record: Record, places: Places, profit: str | None, lang: str) -> list[Record]:
@@ -49,7 +49,7 @@ def leading(drivers: list[Record]) -> list[Record]:
     distinct: dict[tuple[str, str], Record] = {}
     for driver in drivers:
         distinct.setdefault((driver["sign"], driver["span"]["text"]), driver)
-    return [d for sign in SIGNS for d in [d for d in distinct.values() if d["sign"] == sign][:MOST_DRIVERS]]
+    return [d for sign in SIGNS for d in [d for d in distinct.values() if d["sign"] == sign][:MAX_DRIVERS]]
 
 
 def _own_weight(driver: Record, lang: str) -> float:

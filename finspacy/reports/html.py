@@ -31,7 +31,7 @@ TITLES = {
 }
 STYLES = ("page.css", "marks.css", "tables.css", "media.css")
 # Past this many characters, a browser builds a document's text only when it is opened or printed.
-MOST_BUILT_AT_ONCE = 600_000
+MAX_BUILT_AT_ONCE = 600_000
 
 
 def write(
@@ -67,7 +67,7 @@ def _write_cards(results: Iterable[Record], kind: str, lang: str, cards: IO[str]
     for number, record in enumerate(results, 1):
         overview = Overview(record)
         characters += len(record["text"])
-        is_deferred = characters > MOST_BUILT_AT_ONCE
+        is_deferred = characters > MAX_BUILT_AT_ONCE
         cards.write(
             template.render(record=record, overview=overview, card=f"d{number}", is_deferred=is_deferred)
         )

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from finspacy.lang import rules_for
-from finspacy.reports.drivers import LEAST_WEIGHT, SIGNS, leading, ranked_drivers
+from finspacy.reports.drivers import MIN_WEIGHT, SIGNS, leading, ranked_drivers
 from finspacy.reports.places import Places, start_of
 from finspacy.reports.records import Record
 from finspacy.reports.wording import Wording, language_of, loss_of
@@ -15,7 +15,7 @@ RESULTS = ("sales", *PROFITS)
 ESTIMATES = (*RESULTS, "pretax_profit", "eps", "dividend")
 SAME_FIGURE = 0.01  # prose rounds what a table states in full
 SURE = 0.5  # the score from which a fact gets a row in a table
-MOST_SEGMENTS, MOST_ESTIMATES = 15, 8
+MAX_SEGMENTS, MAX_ESTIMATES = 15, 8
 
 
 class Segment(NamedTuple):
@@ -84,7 +84,7 @@ class Overview:
 
     @property
     def main_drivers(self) -> list[Record]:
-        return leading([driver for driver in self.drivers if driver["weight"] >= LEAST_WEIGHT])
+        return leading([driver for driver in self.drivers if driver["weight"] >= MIN_WEIGHT])
 
     def main_driver(self, sign: str) -> Record | None:
         return next((driver for driver in self.main_drivers if driver["sign"] == sign), None)
@@ -118,7 +118,7 @@ class Overview:
                 _fullest([fact for fact in facts if fact["metric"] != "sales"]),
                 leading([driver for driver in self.drivers if driver["scope"] == scope]),
             )
-            for scope, facts in list(chosen.items())[:MOST_SEGMENTS]
+            for scope, facts in list(chosen.items())[:MAX_SEGMENTS]
         ]
 
     @cached_property
@@ -132,7 +132,7 @@ class Overview:
                 and (_has_figure(fact) or fact["revision"])
             ):
                 distinct.setdefault((fact["metric"], fact["scope"], fact["speaker"], fact["value"]), fact)
-        return list(distinct.values())[:MOST_ESTIMATES]
+        return list(distinct.values())[:MAX_ESTIMATES]
 
     @property
     def expected_drivers(self) -> list[Record]:

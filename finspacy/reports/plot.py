@@ -8,7 +8,7 @@ from statistics import fmean
 from finspacy.reports.records import Record
 
 PLOT_HEIGHT, LINE_HEIGHT, AXIS_HEIGHT = 240, 18, 28  # in pixels
-MOST_TICKS = 9
+MAX_TICKS = 9
 CHARACTER_WIDTH = 2.8  # in percent of the plot's width on a phone
 EDGE = 10  # percent; nearer the right edge than this, a label ends at its place
 LONGEST_GAP = 1 / 100  # of the width: the line goes on across less, as across weekends
@@ -66,7 +66,7 @@ class Plot:
                 starts = starts[1:]
             if len(starts) > 3:
                 break
-        starts = starts[:: ceil(len(starts) / MOST_TICKS)]
+        starts = starts[:: ceil(len(starts) / MAX_TICKS)]
         major = starts[:: ceil(len(starts) * CHARACTER_WIDTH * length * 1.5 / 100)]
         return [(self.x(period), period[:length], period not in major) for period in starts]
 

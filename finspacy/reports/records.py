@@ -11,7 +11,7 @@ Record = dict[str, Any]
 LEGAL_FORM = re.compile(r"株式会社|㈱|[(（]株[)）]")
 UNCERTAIN = 0.5
 WEAK = 0.5  # evidence that scores less is more likely wrong than right
-MOST_CAUSES, MOST_FORECASTS, MOST_UNCERTAIN, MOST_CUSTOM = 8, 5, 3, 3  # listed for one document
+MAX_CAUSES, MAX_FORECASTS, MAX_UNCERTAIN, MAX_CUSTOM = 8, 5, 3, 3  # listed for one document
 
 
 def quoted(record: Record, quote: Record | None) -> str:
@@ -86,9 +86,7 @@ def custom_sentences(record: Record) -> dict[str, list[tuple[Record, Any]]]:
             if value:
                 found[name].append((sentence, value))
     return {
-        name: sorted(pairs, key=lambda pair: -pair[1] if isinstance(pair[1], int | float) else 0)[
-            :MOST_CUSTOM
-        ]
+        name: sorted(pairs, key=lambda pair: -pair[1] if isinstance(pair[1], int | float) else 0)[:MAX_CUSTOM]
         for name, pairs in found.items()
     }
 

@@ -6,9 +6,9 @@ from typing import BinaryIO
 from finspacy.reports.drivers import SIGNS
 from finspacy.reports.overview import Overview
 from finspacy.reports.records import (
-    MOST_CAUSES,
-    MOST_FORECASTS,
-    MOST_UNCERTAIN,
+    MAX_CAUSES,
+    MAX_FORECASTS,
+    MAX_UNCERTAIN,
     Record,
     as_tree,
     citation,
@@ -152,17 +152,17 @@ def _analysis(overview: Overview) -> Iterator[Line]:
     for sentence in key_sentences(record):
         yield "Key sentence", _located(overview, sentence), "bold"
     relations, forecasts = record.get("relations", []), record.get("forecasts", [])
-    for relation in (listed := most_salient(record, relations, "effect", MOST_CAUSES)):
+    for relation in (listed := most_salient(record, relations, "effect", MAX_CAUSES)):
         yield "Cause", relation["cause"]["text"], "cause"
         yield "  → effect", _located(overview, relation["effect"], effect_of(relation)), None
     yield from _rest(relations, listed, "cause")
-    for forecast in (listed := most_salient(record, forecasts, "forecast", MOST_FORECASTS)):
+    for forecast in (listed := most_salient(record, forecasts, "forecast", MAX_FORECASTS)):
         yield "Forecast", _located(overview, forecast["forecast"]), None
         if forecast["reason"]:
             yield "  ← reason", forecast["reason"]["text"], "cause"
     yield from _rest(forecasts, listed, "forecast")
     uncertain = uncertain_sentences(record)
-    for sentence in (listed := most_salient(record, uncertain, "", MOST_UNCERTAIN)):
+    for sentence in (listed := most_salient(record, uncertain, "", MAX_UNCERTAIN)):
         yield "Uncertain", _located(overview, sentence), "uncertain"
     yield from _rest(uncertain, listed, "uncertain sentence")
 

@@ -15,7 +15,7 @@ from xlsxwriter.worksheet import Worksheet
 from finspacy.reports.records import Record
 from finspacy.reports.spool import Spool
 
-MOST_ROWS = 1_048_575  # of a sheet, under its header; the rest go on to "facts 2" and so on
+MAX_ROWS = 1_048_575  # of a sheet, under its header; the rest go on to "facts 2" and so on
 LARGEST_EXACT = 10**15  # Excel keeps 15 digits, so a longer id has to be text
 WIDTH_SAMPLE, NARROWEST, WIDEST = 200, 8, 50
 SUMS = ("sales", "profit", "value", "price")  # the endings of the columns that hold money
@@ -47,11 +47,11 @@ def write(
             for name, spool in spools.items():
                 waiting = iter(spool)
                 for part in count(1):
-                    first = list(islice(waiting, min(WIDTH_SAMPLE, MOST_ROWS)))
+                    first = list(islice(waiting, min(WIDTH_SAMPLE, MAX_ROWS)))
                     if part > 1 and not first:
                         break
                     sheet = book.add_worksheet(f"{name} {part}" if part > 1 else name)
-                    _fill(sheet, list(spool.columns), first, islice(waiting, MOST_ROWS - len(first)), styles)
+                    _fill(sheet, list(spool.columns), first, islice(waiting, MAX_ROWS - len(first)), styles)
 
 
 def _fill(

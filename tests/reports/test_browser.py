@@ -53,7 +53,7 @@ def visit(tab, tmp_path):
 
 @pytest.fixture(params=[0, 10**9], ids=["text built on demand", "text built at once"])
 def long_season(request, monkeypatch):
-    monkeypatch.setattr("finspacy.reports.html.MOST_BUILT_AT_ONCE", request.param)
+    monkeypatch.setattr("finspacy.reports.html.MAX_BUILT_AT_ONCE", request.param)
     return written(season(padding=60), "analysis", "html")
 
 

@@ -164,7 +164,7 @@ def test_users_text_stays_text_in_a_workbook():
 
 
 def test_rows_beyond_a_sheets_limit_go_on_to_another(monkeypatch):
-    monkeypatch.setattr("finspacy.reports.workbook.MOST_ROWS", 6)
+    monkeypatch.setattr("finspacy.reports.workbook.MAX_ROWS", 6)
     _, sheets = workbook(season())
     assert {name: len(rows) for name, rows in sheets.items() if "facts" in name} == {"facts": 6, "facts 2": 6}
 

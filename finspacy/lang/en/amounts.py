@@ -36,7 +36,7 @@ STARTS_CHANGE = re.compile(
     r"(?i)\b(?:from|by|up|down|rose|fell|grew|(?:in|de)creased?|declined?|dropped|jumped|climbed)\s$"
 )
 STARTS_RANGE = re.compile(r"(?i)\b(?:between|range (?:of|from))\s$")
-MOST_RANGE = 3  # the top of a range over its bottom
+MAX_RANGE = 3  # the top of a range over its bottom
 HEDGE = r"(?:\s(?:by|of))?(?:\s(?:approximately|about|nearly|roughly|almost))?\s$"
 MOVEMENT_BEFORE = re.compile(
     r"(?i)\b(?:(?P<rise>up|rose|grew|increased?|growth|jumped|climbed|surged)"
@@ -88,7 +88,7 @@ def _is_range(text: str, low: Amount, high: Amount) -> bool:
         return False
     if text.endswith("from ", 0, low.start):
         return False
-    return low.number < high.number and (low.unit != "money" or high.number < MOST_RANGE * low.number)
+    return low.number < high.number and (low.unit != "money" or high.number < MAX_RANGE * low.number)
 
 
 def _amount(match: re.Match[str], unit_from: re.Match[str]) -> Amount | None:

@@ -69,7 +69,7 @@ COMPARED = re.compile(r"(?:比|同|対前年(?:同期)?|比[はで])[\s:：]*$")
 LAST_YEARS = re.compile(r"前(?:期|年度?|年同期|連結会計年度)(?:実績)?は?[\s:：]*$")  # 前期△3億円 is a level
 STANDS_ALONE = re.compile(r"\s?(?:[）)、，,。]|と|程度|前後|の(?![改悪])|で|に|$)")
 LABEL_OF_PERCENTAGE = re.compile(r"(構成比|進捗率|達成率|比)[\s:：]*[△▲+＋]?\d")
-LEAST_RATIO = 50  # a bare 前期比12％ may be a rise of 12% or a fall of 88%
+MIN_RATIO = 50  # a bare 前期比12％ may be a rise of 12% or a fall of 88%
 
 LOSS = re.compile(r"損失|赤字|欠損|(?:営業|経常|最終|純)損(?!益)")
 PROFIT_OR_LOSS = r"(?:(?P<loss>損失|赤字|欠損|損(?![益失]))|利益|黒字)"
@@ -133,7 +133,7 @@ def _amount(match: re.Match[str], unit_from: re.Match[str]) -> Amount | None:
         is_ratio = bool(COMPARED.search(text, max(start - 8, 0), start))
         # 同 repeats the last label, which may be another rate: 進捗率96％, and then 同88％.
         labels = LABEL_OF_PERCENTAGE.findall(text, max(start - 120, 0), start + 1)
-        if is_ratio and number is not None and (number < LEAST_RATIO or labels[-1:] not in ([], ["比"])):
+        if is_ratio and number is not None and (number < MIN_RATIO or labels[-1:] not in ([], ["比"])):
             number = None
     return Amount(start, end, unit, -number if number and sign < 0 else number, currency, movement, is_ratio)
 

@@ -22,8 +22,8 @@ from sudachipy.errors import SudachiError
 from finspacy.errors import InputError, PipelineError
 from finspacy.lang.ja.characters import RADICALS
 
-MOST_CHARACTERS = 12_000  # at four bytes each, within Sudachi's 49,149
-MOST_ENTRIES = 100_000
+MAX_CHARACTERS = 12_000  # at four bytes each, within Sudachi's 49,149
+MAX_ENTRIES = 100_000
 SPACE_TAG = "空白"
 RADICAL = re.compile("[⺀-⿕]")
 CUTS = ("。", "\n", "、", " ")
@@ -100,7 +100,7 @@ class SudachiTokenizer(JapaneseTokenizer):
         return doc
 
     def _read(self, text: str) -> tuple[list[str], list[bool], list[Entry]]:
-        if len(self._entries) > MOST_ENTRIES:
+        if len(self._entries) > MAX_ENTRIES:
             self._entries = {}
         # Strings added inside a memory zone die with it, so their hashes must not be remembered.
         known = {} if self.vocab.in_memory_zone else self._entries  # type: ignore[attr-defined]
@@ -109,7 +109,7 @@ class SudachiTokenizer(JapaneseTokenizer):
         entries: list[Any] = []
         for start, morphemes in self._morphemes(analysed):
             # Slicing the text is quicker than asking for each surface.
-            piece = text[start : start + MOST_CHARACTERS]
+            piece = text[start : start + MAX_CHARACTERS]
             surfaces = [piece[a:b] for a, b in pairwise([0, *map(Morpheme.end, morphemes)])]
             columns = [surfaces, *(list(map(field, morphemes)) for field in KEY_FIELDS)]
             found = list(map(known.get, zip(*columns, strict=True)))
@@ -141,7 +141,7 @@ class SudachiTokenizer(JapaneseTokenizer):
 
     def _morphemes(self, text: str) -> Iterator[tuple[int, list[Morpheme]]]:
         """Piece by piece, each after its offset."""
-        start, size = 0, MOST_CHARACTERS
+        start, size = 0, MAX_CHARACTERS
         while start < len(text):
             end = _cut(text, start, size)
             try:

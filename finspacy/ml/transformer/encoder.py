@@ -91,6 +91,7 @@ class TransformerEncoder(Model[list[Doc], list[Floats2d]]):
         return pieces
 
     def with_marks(self, rows: Tensor, windows: Windows) -> Tensor:
+        """From [token, encoder width] to [token, encoder width + MARK_WIDTH]."""
         return torch.cat([rows, MARK_SCALE * shim_of(self).module(to_device_of(windows.marks, rows))], 1)
 
     def _padded(self, batch: list[Window]) -> dict[str, np.ndarray]:

@@ -13,7 +13,7 @@ from finspacy.annotations import find_sentences
 from finspacy.ml.transformer import wordpieces
 from finspacy.ml.transformer.wordpieces import Frame, Pieces
 
-MOST_CHARACTERS = 2_000  # in one call of the tokenizer: Sudachi has a limit, and aligning is not linear
+MAX_CHARACTERS = 2_000  # in one call of the tokenizer: Sudachi has a limit, and aligning is not linear
 OVERHANGS = 4  # a wordpiece reaches 0, 1, 2 or more characters past each end of a token
 WORD_ROWS = 4_096
 MARK_ROWS = OVERHANGS**2 + WORD_ROWS
@@ -84,7 +84,7 @@ class Windows:
 def _cuts(doc: Doc, length: int) -> list[int]:
     """Offsets that divide the whole text into sentences, each with the space before it."""
     ends = [0, *(sentence.end_char for sentence in find_sentences(doc)[:-1]), length]
-    return [cut for start, end in pairwise(ends) for cut in range(start, end, MOST_CHARACTERS)] + [length]
+    return [cut for start, end in pairwise(ends) for cut in range(start, end, MAX_CHARACTERS)] + [length]
 
 
 def _window_bounds(lengths: list[int], room: int, gathered: int) -> Iterator[int]:
