@@ -190,7 +190,8 @@ def run(lang: str, options: argparse.Namespace, analysed: Path) -> None:
         rows = outcome_rows(variants | {"The published index": published}, diffusion_index(assets))
         publish("outcomes", ["Series", "r, all months", "r, without 2020–2022"], rows)
         topics = index_of("model", by="topic")
-        publish("topics", ["Topic", "Highest peaks, with their `rate`"], topic_rows(topics))
+        sample = f"{options.per_month or 'all the'} comments a month"
+        publish("topics", ["Topic", f"Highest peaks and their `rate`, in {sample}"], topic_rows(topics))
         save_plots(topics, [wording_for("en").name(s.group) for s in topics.series], images / "topics.svg")
 
 
