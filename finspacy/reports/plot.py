@@ -10,7 +10,6 @@ from finspacy.reports.records import Record
 PLOT_HEIGHT, LINE_HEIGHT, AXIS_HEIGHT = 240, 18, 28  # in pixels
 MAX_TICKS = 9
 CHARACTER_WIDTH = 2.8  # in percent of the plot's width on a phone
-EDGE = 10  # percent; nearer the right edge than this, a label ends at its place
 LONGEST_GAP = 1 / 100  # of the width: the line goes on across less, as across weekends
 
 
@@ -43,8 +42,9 @@ class Plot:
         return self.top - 10 - LINE_HEIGHT * self._label_lines[peak]
 
     @staticmethod
-    def anchor(x: float) -> str:
-        return "end" if x > 100 - EDGE else "middle"
+    def anchor(x: float, label: str) -> str:
+        """A label that would pass the right edge ends at its place."""
+        return "end" if x + CHARACTER_WIDTH * len(label) / 2 > 100 else "middle"
 
     def _stacked(self, peaks: Sequence[str]) -> dict[str, int]:
         """Each peak's label goes on the lowest line above the plot where it touches no other."""
@@ -52,7 +52,7 @@ class Plot:
         ends: dict[int, float] = {}
         for period in sorted(peaks):
             x, width = self.x(period), CHARACTER_WIDTH * len(period)
-            start = x - (width if self.anchor(x) == "end" else width / 2)
+            start = x - (width if self.anchor(x, period) == "end" else width / 2)
             lines[period] = next(line for line in count() if ends.get(line, -inf) <= start)
             ends[lines[period]] = start + width
         return lines
