@@ -133,7 +133,7 @@ def test_all_that_is_listed_as_not_run_is_in_the_manual():
 
 
 def test_links_lead_somewhere():
-    for page in [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
         for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
             linked = page.parent / target if target else page
             assert linked.exists(), f"{page.name}: {target}"
