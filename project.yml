@@ -224,16 +224,11 @@ commands:
     deps: ["${vars.work}/${vars.lang}/pipeline"]
 
   - name: english
-    help: Run `teacher` and `all` with the settings of the shipped English weights
+    help: Run `all` with the settings of the shipped English weights
     script:
-      - >-
-        python -m spacy project run teacher . --vars.lang en --vars.gpu ${vars.gpu} --vars.work ${vars.work}
-        --vars.encoder distilbert/distilroberta-base --vars.transformer_batch 800 --vars.transformer_steps 400
-        --vars.transformer_precision bfloat16 --vars.distilled_passages 6000
       - >-
         python -m spacy project run all . --vars.lang en --vars.gpu ${vars.gpu} --vars.work ${vars.work}
         --vars.general_vectors sentence-transformers/all-MiniLM-L6-v2 --vars.pretraining_steps 4500 --vars.steps 3000
-        --vars.distilled ${vars.work}/en/distilled.jsonl
 
   - name: smoke
     help: Run the whole workflow on tiny fixtures
