@@ -28,7 +28,7 @@ class Sizes:
     epochs: int = 20
     width: int = 128  # of the published models' BiLSTM, both directions together
     default_epochs: int = 15
-    default_encoder: tuple[tuple[str, int], ...] = ()  # settings in place of the small encoder's own
+    default_encoder: tuple[tuple[str, int], ...] = (("width", 192), ("depth", 2))  # as shipped
     topics: int = 2  # of supervised LDA
     label_weight: int = 10  # against the words, in its sampler
     sweeps: int = 1_000
