@@ -105,7 +105,7 @@ class PackedLSTM:
         zeros = self.zeros[block.shape[1]]
         # Forwards, not packed, an LSTM; one layer, biases, one direction, steps first, no training.
         settings: tuple = (False, [], ONEDNN_LSTM, self.width, 1, True, False, False, False)
-        return torch.mkldnn_rnn_layer(block, *self.weights, zeros, zeros, *settings)
+        return torch.mkldnn_rnn_layer(block, *self.weights, zeros, zeros, *settings)  # type: ignore[call-arg]
 
 
 # Kept off the modules, which must stay picklable.

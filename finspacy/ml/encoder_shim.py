@@ -28,6 +28,8 @@ _building = threading.RLock()
 class EncoderShim(ModuleShim):
     """Builds its module on first use. `source` says where it gets its first weights."""
 
+    _built: nn.Module | None
+
     def __init__(self, build: Callable[[], nn.Module], rate: float, source: str | None):
         super().__init__(None, rate)
         self.source = source

@@ -17,7 +17,7 @@ from finspacy.pipeline.facts_mentions import Tagged, Texts
 
 MOVEMENTS = {"up": 1, "flat": 0, "down": -1, None: None}
 DIRECTIONS = {movement: direction for direction, movement in MOVEMENTS.items()}
-REVISED = {"raised": "up", "cut": "down"}
+REVISED: dict[str | None, Any] = {"raised": "up", "cut": "down"}
 SURE_THEME, SURE_REVISION = 0.55, 0.7  # below these probabilities, there is none
 COMPARISONS = {"change": CHANGE, "previous": PREVIOUS, None: None}
 SECOND_CHOICE = 0.05

@@ -80,7 +80,8 @@ class Overview:
     @cached_property
     def drivers(self) -> list[Record]:
         """Those of the results reported, the most important first, each with its `scope`."""
-        return ranked_drivers(self.record, self.places, self.profit and self.profit["metric"], self.lang)
+        metric = self.profit["metric"] if self.profit else None
+        return ranked_drivers(self.record, self.places, metric, self.lang)
 
     @property
     def main_drivers(self) -> list[Record]:
