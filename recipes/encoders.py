@@ -1,5 +1,6 @@
 """Small encoders outside a pipeline."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import safetensors.torch
@@ -18,7 +19,8 @@ def load_encoder(path: Path) -> LstmEncoder:
     return encoder
 
 
-def input_layers(component: str) -> list[str]:
-    """The names of the layers of a component's head that read the encoder's vectors."""
+def input_layers(component: str, saved: Collection[str]) -> list[str]:
+    """The layers of a component's head that read the encoder's vectors, and are among the saved weights."""
     head = blank("en").create_pipe(component).head  # type: ignore[attr-defined]
-    return [name for name, module in head.named_modules() if isinstance(module, nn.LazyLinear)]
+    layers = [name for name, module in head.named_modules() if isinstance(module, nn.LazyLinear)]
+    return [name for name in layers if f"{name}.weight" in saved]

@@ -60,7 +60,7 @@ def head_readout(release: Path) -> Tensor:
     layers = []
     for name in RELEASED_HEADS:
         state = safetensors.torch.load_file(release / f"{name}.safetensors")
-        layers += [state[f"{layer}.weight"].float() for layer in input_layers(name)]
+        layers += [state[f"{layer}.weight"].float() for layer in input_layers(name, state)]
     _, strengths, directions = torch.linalg.svd(torch.cat(layers), full_matrices=False)
     return directions.T * strengths / strengths.mean()
 

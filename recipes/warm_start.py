@@ -37,7 +37,7 @@ def warm_start(
             key: t.float() for key, t in safetensors.torch.load_file(release / f"{name}.safetensors").items()
         }
         # The layers that read the encoder take in the map from its vectors to the released encoder's.
-        for layer in input_layers(name):
+        for layer in input_layers(name, state):
             state[f"{layer}.bias"] += state[f"{layer}.weight"] @ bias
             state[f"{layer}.weight"] = state[f"{layer}.weight"] @ weight
         if name == "fin_causal":
