@@ -9,23 +9,20 @@ import resource
 import sys
 import time
 
-import torch
-
-
-def switch_off_bfloat16() -> None:
-    """Call this before a pipeline is loaded, which asks torch what the processor has."""
-    torch.cpu._is_avx512_bf16_supported = lambda: False
-
 
 def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def serve(lang: str) -> None:
-    switch_off_bfloat16()
     import finspacy
 
-    nlp = finspacy.load(lang)
+    load = finspacy.load  # imports spaCy and torch, as a user's program does
+    # The release has no switch for bfloat16, but asks torch only once a pipeline is loaded.
+    sys.modules["torch"].cpu._is_avx512_bf16_supported = lambda: False
+    nlp = load(lang)
+    if sys.modules["finspacy.ml.cpu"].SMALL_ENCODER_IN_BFLOAT16:
+        raise SystemExit("bfloat16 is still on")
     for number, request in enumerate(map(json.loads, sys.stdin)):
         if number == 1:
             gc.collect()  # what the imports left, which would fall on any one of the later requests

@@ -1,7 +1,10 @@
 """spaCy components for financial text. Names load on first use, so `import finspacy` is instant."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from finspacy.startup import collection_paused
 
 if TYPE_CHECKING:  # for mypy and editors
     from finspacy.batch import analyze as analyze
@@ -58,7 +61,10 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'finspacy' has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name]), name)
+    if (module := _MODULES[name]) not in sys.modules:
+        with collection_paused():
+            import_module(module)
+    return getattr(import_module(module), name)
 
 
 def __dir__() -> list[str]:

@@ -17,6 +17,7 @@ from finspacy.documents import Document
 from finspacy.errors import InputError, PipelineError
 from finspacy.lang import LANGUAGES, check_language, languages, rules_for
 from finspacy.metadata import normalise_company, normalise_date
+from finspacy.startup import collection_paused
 
 DEFAULT_PIPES = (
     "fin_sentencizer",
@@ -30,6 +31,7 @@ DEFAULT_PIPES = (
 ALL_PIPES = (*DEFAULT_PIPES, "fin_evidence")
 
 
+@collection_paused()
 def load(name: str | Path = "ja", *, only: Iterable[str] | None = None, **options: Any) -> Language:
     """The shipped pipeline for "ja" or "en", or one that was saved. `only` names the components to run.
 

@@ -22,7 +22,7 @@ LAYERS = [
     "readers pipeline",
     "evidence",
     "ml loading scorers",
-    "lang annotations documents metadata errors",
+    "lang annotations documents metadata errors startup",
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.split()}
 
