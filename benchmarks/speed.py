@@ -12,7 +12,7 @@ import finspacy
 from benchmarks import timing
 from benchmarks.figures import README, SPEED, Figures, ginza, launch
 
-FILINGS = 40
+FILINGS = 20
 LOADING = (
     "import finspacy; nlp = finspacy.load('ja')",
     "import spacy; nlp = spacy.load('ja_ginza', exclude=['ner'])",
