@@ -8,6 +8,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import safetensors.torch
+import torch
 from thinc.util import get_torch_default_device
 from torch import Tensor, nn
 
@@ -39,7 +40,8 @@ class EncoderShim(ModuleShim):
     @property
     def _model(self) -> Any:
         if self._built is None:
-            with _building:
+            # Its first use may be a prediction, whose tensors could never be trained.
+            with _building, torch.inference_mode(False):
                 if self._built is None:
                     module = self._build().to(self._device).eval()
                     if self._file:
@@ -51,6 +53,7 @@ class EncoderShim(ModuleShim):
     def _model(self, module: Any) -> None:
         self._built = module
 
+    @torch.inference_mode(False)
     def load(self, path: Path) -> None:
         """A file that another encoder has loaded is neither read nor hashed again."""
         details = path.stat()

@@ -42,6 +42,7 @@ def test_a_prediction_between_the_gradient_and_the_step_leaves_no_old_weights():
     nlp, copy = (finspacy.load("ja", only="fin_salience") for _ in range(2))
     pipe, reference = nlp.get_pipe("fin_salience"), nlp.make_doc(TEXT)
     set_labels(reference, {"text": TEXT, "stance": -1})
+    nlp(TEXT)  # an encoder that is built for a prediction can still be trained
     pipe.update([Example(nlp.make_doc(TEXT), reference)])
     before = nlp(TEXT).cats
     pipe.finish_update(nlp.create_optimizer())
