@@ -13,7 +13,7 @@ from finspacy.evidence.movement import DOWN, PRICE, STILL, THING, UP, inputs_of
 from finspacy.evidence.words import split
 from recipes.wordings import Clause, Phrase, Wordings
 
-PHRASES = 40_000
+PHRASES = 50_000
 EPOCHS = 3
 PHRASES_PER_BATCH = 128
 UNKNOWN = -1

@@ -18,8 +18,11 @@ GROUPS = {
     "goods": 2,
     "margins": 2,
     "losses": 1,
+    "balances": 2,
     "states": 4,
 }
+NOUN_SHARE = 0.25  # of the predicates of results are a noun in a frame
+TURNED_SHARE = 0.12  # of those frames turn the noun's direction round
 
 
 class Clause(NamedTuple):
@@ -61,7 +64,7 @@ class Wordings:
         for number in range(random.choices((1, 2, 3), (6, 3, 1))[0]):
             text += self.pick("glue", "clauses") if number else ""
             clause, direction, is_price, things = self._clause()
-            shifted = [(len(text) + start, len(text) + end) for start, end in things]
+            shifted: list[Bounds] = [(len(text) + start, len(text) + end) for start, end in things]
             clauses.append(Clause((len(text), len(text + clause)), direction, is_price, shifted or None))
             text += clause
         return Phrase(text + (self.pick("glue", "endings") if random.random() < 0.25 else ""), clauses)
@@ -88,12 +91,21 @@ class Wordings:
             return "_"
         section = self.sections[SECTIONS[direction]]
         own = "results" if group in ("segments", "markets") else group
-        is_plain = own not in section or (own in ("results", "costs", "margins") and random.random() < 0.4)
+        if own == "results" and "nouns" in section and random.random() < NOUN_SHARE:
+            return self._framed(direction)
+        is_plain = own not in section or (own in ("results", "costs", "margins") and random.random() < 0.3)
         predicate = random.choice(section["any" if is_plain else own])
         if direction in (UP, DOWN) and random.random() < 0.15:
             adverb = self.pick("glue", "before")
             return f"{predicate} {adverb}" if self.space else re.sub("(?<=_[がは])", adverb, predicate)
         return predicate
+
+    def _framed(self, direction: int) -> str:
+        """Every frame takes nouns of both directions, so only the noun, or a negation, tells which."""
+        if random.random() < TURNED_SHARE:
+            opposite = self.pick(SECTIONS[UP + DOWN - direction], "nouns")
+            return self.pick("frames", SECTIONS[direction]).format(opposite)
+        return self.pick("frames", "keeping").format(self.pick(SECTIONS[direction], "nouns"))
 
     def _owner(self) -> str:
         return self.pick("glue", "owner").format(self.pick("things", "segments"))

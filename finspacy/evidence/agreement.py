@@ -18,6 +18,8 @@ PROFITS = {
     "eps",
     "margin",
 }
+# The weights of the votes on a query's direction, in log odds; chosen on dev.
+TAGGER_VOTE, TONE_VOTE, FACT_VOTE = 0.6, 0.9, 0.6
 
 
 class FactAgreement(NamedTuple):
@@ -52,6 +54,8 @@ def agreement(
     """
     phrases = [pair.words[field] for pair in pairs for field in (EFFECT, CAUSE)]
     effect, cause = _phrase_movements(models.movements(phrases), phrases).reshape(-1, 2, 4).transpose(1, 2, 0)
+    # An effect such as 増加しました may leave it to its fact to say that a cost moved.
+    effect[3, [{fact.metric for fact in pair.facts} == {"cost"} for pair in pairs]] = 1
     # In 円高で減益, what the cause names says nothing of the effect's direction.
     in_cause = named[:, :, CAUSE] * (1 - named[:, :, EFFECT])
     asked_of_effect, asked_of_cause = (_asked(query, shares) for shares in (1 - in_cause, in_cause))
@@ -139,14 +143,25 @@ def _facts(query: Query, pair: Pair) -> FactAgreement:
 
 
 def _opposition(query: Query, pairs: list[Pair], asked: np.ndarray, effect: np.ndarray) -> np.ndarray:
-    """The tagger, fin_facts and the query's tone each have a vote."""
+    """[pair]: the probability that the query moves against it. Where the votes split, both ways are high."""
     wants_rise, wants_fall, wants_price = asked
     rises, falls, _, is_price = effect
-    stated = np.array(
-        [[_mean([f.movement for f in facts]) for facts in _comparable(query, p)] for p in pairs]
+    comparable = [_comparable(query, pair) for pair in pairs]
+    stated = np.array([[_mean([f.movement for f in facts]) for facts in both] for both in comparable])
+    # Good news is a rise in sales and a fall in costs. Without a fact, it is only likelier to be a rise.
+    rise_is_good = np.where(
+        stated[:, 1] != 0,
+        [_mean([f.benefit * f.movement for f in facts if f.movement]) for _, facts in comparable],
+        (1 - wants_price) / 2,
     )
-    ours = 0.7 * (wants_rise - wants_fall) + 0.2 * stated[:, 0] + 0.3 * query.tone * (1 - wants_price)
+    log_odds = (
+        TAGGER_VOTE * np.log((wants_rise + 1e-3) / (wants_fall + 1e-3))
+        + TONE_VOTE * np.arctanh(0.9 * query.tone) * rise_is_good
+        + FACT_VOTE * stated[:, 0]
+    )
+    # Filings word their effects plainly, so a fact counts only where the tagger finds no direction.
+    theirs = rises - falls + 0.6 * (1 - abs(rises - falls)) * stated[:, 1]
+    against = theirs**2 / (1 + np.exp(np.sign(theirs) * log_odds))
     # 増収なのに減益 has both directions, and so no opposite.
-    ours *= 1 - query.movements.directions[:, [UP, DOWN]].max(0).min()
-    theirs = 0.7 * (rises - falls) + 0.4 * stated[:, 1]
-    return np.maximum(-ours * theirs, 0) * (1 - abs(wants_price - is_price))
+    has_both = max(2 * query.movements.directions[:, [UP, DOWN]].max(0).min() - 1, 0)
+    return against * (wants_rise + wants_fall) * (1 - has_both) * (1 - abs(wants_price - is_price))

@@ -23,7 +23,7 @@ from finspacy.ml.weights import SHIPPED
 
 LEAST_SCORE = 0.15
 MIN_SIMILARITY = 0.2  # below it the effect has nothing in common with the query, whatever the ranker says
-MAX_OPPOSITION = 0.1  # a rise never explains a fall
+MAX_OPPOSITION = 0.2  # a rise never explains a fall, so a pair that may well move the other way is left out
 NAMED = 0.75  # the match strength at which a word counts as present
 NAME_RARITY = 0.6
 UNNAMED = 0.3  # multiplies the score, for each name in the query that another company's passage lacks

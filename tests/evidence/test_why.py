@@ -209,6 +209,13 @@ def test_a_rise_never_explains_a_fall(empty, add, wording):
     assert [found.cause.text for found in finspacy.why(empty, f"鉱山機械{wording}", "2222")] == ["資源安"]
 
 
+@pytest.mark.parametrize("wording, cause", [("がかさんだ", "軽油価格の上昇"), ("を抑えた", "共同配送の導入")])
+def test_a_cost_is_explained_in_its_own_direction(empty, add, wording, cause):
+    add("物流費は、軽油価格の上昇により、前期に比べ増加しました。", company="1111")
+    add("物流費は、共同配送の導入により、前期に比べ減少しました。", company="2222")
+    assert [found.cause.text for found in finspacy.why(empty, f"物流費{wording}")] == [cause]
+
+
 @pytest.mark.parametrize(
     "layout", ["（{}）\n{}により、減益となりました。\n", "{}は、{}により、減益となりました。"]
 )
