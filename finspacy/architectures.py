@@ -26,8 +26,8 @@ def head_model(
 
 @registry.architectures("finspacy.SmallEncoder.v1")
 def make_small_encoder(
-    width: int = 256,
-    depth: int = 3,
+    width: int = 192,
+    depth: int = 2,
     dropout: float | None = None,
     weights: str | None = None,
     rate: float = 0.5,
