@@ -13,6 +13,7 @@ vars:
   general_vectors: ja_ginza
   pretraining_steps: 7000
   steps: 7000
+  ranker_share: 1  # of the ranker's generated examples
   distilled: "null"  # or the file that `distil` wrote
   distilled_passages: 0  # 0 is all of them
   if_worse: refuse  # or "replace": what `package` does with weights that score worse than those that ship
@@ -206,7 +207,7 @@ commands:
   - name: ranker
     help: Train the evidence ranker on the pairs that the pipeline finds
     script:
-      - python -m recipes ranker ${vars.assets} ${vars.lang} ${vars.work}/${vars.lang}/weights
+      - python -m recipes ranker ${vars.assets} ${vars.lang} ${vars.work}/${vars.lang}/weights --share ${vars.ranker_share}
     deps: ["${vars.work}/${vars.lang}/pipeline", "${vars.assets}/labels/reasons", "${vars.assets}/labels/movements"]
     outputs: ["${vars.work}/${vars.lang}/weights/fin_evidence.safetensors"]
 
@@ -236,7 +237,7 @@ commands:
       - >-
         python -m spacy project run all . --force --vars.assets tests/fixtures/assets --vars.work ${vars.work}/smoke
         --vars.models ${vars.work}/smoke/models --vars.general_vectors none --vars.release shipped
-        --vars.pretraining_steps 2 --vars.steps 3
+        --vars.pretraining_steps 2 --vars.steps 3 --vars.ranker_share 0.01
 
   - name: train_transformer
     help: Fine-tune a Hugging Face encoder and the five heads together

@@ -59,8 +59,10 @@ def _example(models: Models, phrase: Phrase) -> tuple[np.ndarray, np.ndarray]:
     return models.lexicon.entries(word.text for word in words), labels
 
 
-def train_tagger(models: Models, wordings: Wordings, records: Iterable[Record]) -> None:
-    phrases = [wordings.phrase() for _ in range(PHRASES)] + 2 * list(labelled_phrases(models, records))
+def train_tagger(models: Models, wordings: Wordings, records: Iterable[Record], share: float) -> None:
+    phrases = [wordings.phrase() for _ in range(round(share * PHRASES))] + 2 * list(
+        labelled_phrases(models, records)
+    )
     examples = [example for phrase in phrases if len((example := _example(models, phrase))[0])]
     tagger = models.tagger.train()
     optimizer = torch.optim.AdamW(tagger.parameters(), weight_decay=0.05)

@@ -60,9 +60,9 @@ def labelled_reasons(
             yield filing, row["reason"], [filing["relations"][i]["cause"] for i in row["relations"]]
 
 
-def contrasting_reasons(wordings: Wordings) -> Iterator[Reason]:
+def contrasting_reasons(wordings: Wordings, share: float) -> Iterator[Reason]:
     """Reasons that differ from a sentence only in direction, segment or line item. Notes have few."""
-    for _ in range(SMALL_FILINGS):
+    for _ in range(round(share * SMALL_FILINGS)):
         text, statements = wordings.filing()
         for segment, item, direction, *_ in random.choices(statements, k=4):
             change = random.choice(("nothing", "nothing", "nothing", "direction", "segment", "item"))
@@ -130,15 +130,17 @@ def fit(examples: list[Question]) -> Ranker:
     return ranker.eval()
 
 
-def train_ranker(assets: Path, lang: str, weights: Path) -> None:
-    """Add fin_evidence to the folder WEIGHTS, which has the encoder and the heads. It takes a few minutes."""
+def train_ranker(assets: Path, lang: str, weights: Path, share: float = 1.0) -> None:
+    """Add fin_evidence to WEIGHTS, the folder of the encoder and heads. A small --share makes a short run."""
     random.seed(0)
     torch.manual_seed(0)
     corpora, wordings, models = Corpora(assets, lang), Wordings(assets, lang), Models(lang, str(weights))
     records = (record for records in corpora.labelled.values() for record in records)
-    train_tagger(models, wordings, [record for record in records if record["split"] == "train"])
+    train_tagger(models, wordings, [record for record in records if record["split"] == "train"], share)
     reasons = [
         Reason(f["text"], text, causes) for f, text, causes in labelled_reasons(corpora, lang, "train")
     ]
-    models.ranker = fit(list(questions(models, str(weights), [*reasons, *contrasting_reasons(wordings)])))
+    models.ranker = fit(
+        list(questions(models, str(weights), [*reasons, *contrasting_reasons(wordings, share)]))
+    )
     save_half(models, weights / f"{WEIGHTS}.safetensors")
