@@ -110,7 +110,8 @@ def _polarity_records(corpora: Corpora, lang: str) -> Iterator[tuple[str, Record
                     yield "polarity_sentences", polar(record, sentence, good - bad)
     for records in corpora.labelled.values():
         for record in records:
-            if "forecasts" in record and "kind" not in record and record.get("stance") is not None:
+            needs_copy = "kind" not in record or record["split"] == "test"  # a test hides the stance line
+            if "forecasts" in record and needs_copy and record.get("stance") is not None:
                 yield "polarity_notes", polar(record, split_stance(record["text"], lang)[1], record["stance"])
             for i, (start, end) in enumerate(record["sentences"] if "good" in record else ()):
                 side = (i in record["good"]) - (i in record["bad"])

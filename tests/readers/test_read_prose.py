@@ -194,6 +194,7 @@ def test_unwrapping_loses_no_word(words, width):
             ["We sued Norvik Ltda. (“Norvik”) in 2020 (N.Y. Sup. Ct. No. 4).", "See Note 3.", "Costs rose."],
         ),
         ("en", ["Sales grew in the U.S.", "China was weak."]),
+        ("en", ["They sued Harlow Labs, LLC. (HL), and its parent."]),
         ("en", ["Sales to the U.S. Government were weak, given U.S. China policy."]),
         ("en", ["Costs fell.[4]", "Wages rose.¹", "Sales rose.2", "We expect 1.5 Million."]),
         ("ja", ["**需要は弱い。**", "受注は減った。[4]", "賃金は上がった。¹", "**増益**を見込む。"]),

@@ -13,7 +13,8 @@ LAST_WORD = re.compile(r"[\w.&]*$")
 TITLE = re.compile(r"Mrs?|Ms|Dr|Prof|St|Sen|Rep|Gov|Gen|Mt|Ft|vs?|e\.g|i\.e|cf|approx")
 # These end a sentence only before a word that usually starts one.
 ABBREVIATION = re.compile(
-    r"(?:[a-z]\.)*[a-z]|inc|corp|co|cos|ltd|plc|bros|jr|sr|no|nos|fig|etc|est|dept|avg|pct|[\d.]*(?:bn|mn|mln|bln)"
+    r"(?:[a-z]\.)*[a-z]|inc|corp|co|cos|ltd|plc|llc|llp|bros"
+    r"|jr|sr|no|nos|fig|etc|est|dept|avg|pct|[\d.]*(?:bn|mn|mln|bln)"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|calif|fla|mass"
     r"|rs|rp|rmb|tk|kr|fr|sfr|shs?|ksh|vol|sec|art|pp|para|yr|qtr|adj|incl|excl|ltda|pvt|pte|pty|bhd",
     re.IGNORECASE,
