@@ -59,3 +59,11 @@ def read_digits(digits: str) -> Decimal | None:
 def one_of(words: Iterable[str]) -> str:
     """A pattern for the longest of these words."""
     return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+
+
+def is_called_loss(
+    before: re.Pattern[str], after: re.Pattern[str], reach: int, text: str, amount: Amount
+) -> bool | None:
+    """Whether the words after an amount, or within `reach` characters before it, call it a loss."""
+    called = after.match(text, amount.end) or before.search(text, max(amount.start - reach, 0), amount.start)
+    return called and bool(called["loss"])

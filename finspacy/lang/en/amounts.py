@@ -2,8 +2,18 @@
 
 import re
 from decimal import Decimal
+from functools import partial
 
-from finspacy.lang.amounts import CURRENCY_SIGNS, DIGITS, Amount, AmountRules, Unit, one_of, read_digits
+from finspacy.lang.amounts import (
+    CURRENCY_SIGNS,
+    DIGITS,
+    Amount,
+    AmountRules,
+    Unit,
+    is_called_loss,
+    one_of,
+    read_digits,
+)
 
 SCALES = {
     **dict.fromkeys(("thousand", "k"), 10**3),
@@ -117,16 +127,9 @@ def _amount(match: re.Match[str], unit_from: re.Match[str]) -> Amount | None:
     return Amount(start, end, unit, number, currency, movement)
 
 
-def is_loss(text: str, amount: Amount) -> bool | None:
-    called = CALLED_AFTER.match(text, amount.end) or CALLED_BEFORE.search(
-        text, max(amount.start - 40, 0), amount.start
-    )
-    return called and bool(called["loss"])
-
-
 AMOUNTS = AmountRules(
     find=find_amounts,
-    is_loss=is_loss,
+    is_loss=partial(is_called_loss, CALLED_BEFORE, CALLED_AFTER, 40),
     # "Income (loss)" names the line, whichever it was.
     loss=re.compile(r"(?i)(?<![(/])\b(?:loss|losses|lost|deficit)\b(?![)/])"),
     same_change=re.compile(r",?\s?(?:or\s|\()?(?:approximately\s)?"),

@@ -2,8 +2,18 @@
 
 import re
 from decimal import Decimal
+from functools import partial
 
-from finspacy.lang.amounts import CURRENCY_SIGNS, DIGITS, Amount, AmountRules, Unit, one_of, read_digits
+from finspacy.lang.amounts import (
+    CURRENCY_SIGNS,
+    DIGITS,
+    Amount,
+    AmountRules,
+    Unit,
+    is_called_loss,
+    one_of,
+    read_digits,
+)
 
 SMALL_SCALES = {"十": 10, "百": 100, "千": 1000}
 LARGE_SCALES = {"万": 10**4, "億": 10**8, "兆": 10**12}
@@ -158,16 +168,9 @@ def _number(written: str) -> Decimal | None:
     return total + group + digits if group + digits < limit else None
 
 
-def is_loss(text: str, amount: Amount) -> bool | None:
-    called = CALLED_AFTER.match(text, amount.end) or CALLED_BEFORE.search(
-        text, max(amount.start - 24, 0), amount.start
-    )
-    return called and bool(called["loss"])
-
-
 AMOUNTS = AmountRules(
     find=find_amounts,
-    is_loss=is_loss,
+    is_loss=partial(is_called_loss, CALLED_BEFORE, CALLED_AFTER, 24),
     loss=LOSS,
     comparison=re.compile(
         r"(?:の[^\d（()）、。]{0,24})?\s{0,2}[（(]\s?(?:(?P<change>(?:対?前\w{1,7}比|YoY|同)\s{0,2})"
